@@ -1,0 +1,1 @@
+"""Word graphs and graph neural networks for entity tagging and topic classification."""

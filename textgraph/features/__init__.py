@@ -1,0 +1,1 @@
+"""Node features: spelling, a static lexicon and a transformer."""

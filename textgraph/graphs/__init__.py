@@ -1,0 +1,1 @@
+"""Word graphs as arrays, and the Weisfeiler-Lehman test."""

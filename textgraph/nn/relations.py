@@ -1,0 +1,104 @@
+"""The AGGREGATE step: what each node receives along the edges of one type.
+
+A relation maps node states ``[N, D]`` to messages ``[N, D]``, zero for a node with no neighbour.
+``Edges`` serves any graph. ``Slot`` and ``Hubs`` give the same values faster where they apply, and
+export to ONNX.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch_geometric.nn.resolver import aggregation_resolver
+
+Relation = Callable[[Tensor], Tensor]
+
+
+def segment_sum(x: Tensor, segment: Tensor, like: Tensor) -> Tensor:
+    """Sum the rows of ``x`` ``[N, D]`` by ``segment`` ``[N]``, into as many rows as ``like`` has."""
+    return _SegmentSum.apply(x.new_zeros(like.shape[0], x.shape[1]), segment, x)
+
+
+class _SegmentSum(torch.autograd.Function):
+    """``index_add``, exported as ScatterND, which adds whole rows and not single elements."""
+
+    @staticmethod
+    def forward(ctx, zeros: Tensor, segment: Tensor, x: Tensor) -> Tensor:  # type: ignore[no-untyped-def]
+        ctx.save_for_backward(segment)
+        return zeros.index_add(0, segment, x)
+
+    @staticmethod
+    def backward(ctx, gradient: Tensor) -> tuple[None, None, Tensor]:  # type: ignore[no-untyped-def]
+        return None, None, gradient.index_select(0, ctx.saved_tensors[0])
+
+    @staticmethod
+    def symbolic(g, zeros, segment, x):  # type: ignore[no-untyped-def]
+        rows = g.op("Unsqueeze", segment, g.op("Constant", value_t=torch.tensor([1])))
+        return g.op("ScatterND", zeros, rows, x, reduction_s="add").setType(zeros.type())
+
+
+def gather(x: Tensor, index: Tensor) -> Tensor:
+    """The rows of ``x`` at ``index``, where ``len(x)`` stands for a row of zeros."""
+    return torch.cat([x, x.new_zeros(1, x.shape[1])]).index_select(0, index)
+
+
+class Edges(NamedTuple):
+    """Any edges, reduced by one of PyG's aggregations (``sum``, ``mean`` or ``max``)."""
+
+    source: Tensor
+    target: Tensor
+    aggregation: str = "sum"
+
+    def __call__(self, x: Tensor) -> Tensor:
+        reduce = aggregation_resolver(self.aggregation)
+        return reduce(x.index_select(0, self.source), self.target, dim_size=x.shape[0])
+
+
+class Slot(NamedTuple):
+    """At most one neighbour a node: ``neighbour`` ``[N]`` is its index, or N for none."""
+
+    neighbour: Tensor
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return gather(x, self.neighbour)
+
+
+class Hubs(NamedTuple):
+    """The mean over the other members of a node's clique, in linear time.
+
+    ``members`` ``[M]`` are the nodes in cliques of two or more, ``hub`` ``[M]`` their cliques,
+    ``sizes`` ``[H]`` the cliques' sizes as floats, and ``place`` ``[N]`` each node's index in
+    ``members``, or M for none.
+    """
+
+    members: Tensor
+    hub: Tensor
+    sizes: Tensor
+    place: Tensor
+
+    def __call__(self, x: Tensor) -> Tensor:
+        own = x.index_select(0, self.members)
+        others = segment_sum(own, self.hub, self.sizes).index_select(0, self.hub) - own
+        count = (self.sizes - 1).index_select(0, self.hub).unsqueeze(1)
+        return gather(others / count.to(x.dtype), self.place)
+
+
+def relations_of(
+    edge_index: Tensor, edge_type: Tensor | None, nodes: int, aggregations: Sequence[str]
+) -> list[Relation]:
+    """One relation for each edge type of a PyG graph, by gather wherever that is possible."""
+    if edge_type is None and len(aggregations) > 1:
+        raise ValueError(f"a network with {len(aggregations)} edge types needs edge_type")
+    if edge_type is not None and edge_type.numel() and edge_type.max() >= len(aggregations):
+        raise ValueError(
+            f"edge type {int(edge_type.max())} is past the network's {len(aggregations)} edge types"
+        )
+    relations: list[Relation] = []
+    for kind, aggregation in enumerate(aggregations):
+        source, target = edge_index if edge_type is None else edge_index[:, edge_type == kind]
+        if target.unique().numel() == target.numel():
+            relations.append(Slot(target.new_full((nodes,), nodes).index_put((target,), source)))
+        else:
+            relations.append(Edges(source, target, aggregation))
+    return relations

@@ -1,0 +1,1 @@
+"""Documents, tokens, sentences and tag schemes."""

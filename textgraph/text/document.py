@@ -1,0 +1,40 @@
+"""The record that every reader yields and every model returns."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Span = tuple[int, int]
+
+
+class Entity(NamedTuple):
+    """A labelled span. Offsets count code points: ``document.text[start:end] == text``."""
+
+    text: str
+    start: int
+    end: int
+    label: str
+    score: float = 1.0
+
+
+@dataclass(slots=True)
+class Document:
+    """A text with its entities (sorted, not overlapping) or its topic labels.
+
+    ``scores`` maps every label to its probability in a classifier's result. ``sentences`` holds
+    the offsets of each sentence's tokens where the source came tokenised, and is ``None`` for raw
+    text. ``meta`` holds the other fields of the source record, such as its id.
+    """
+
+    text: str
+    entities: list[Entity] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    scores: dict[str, float] = field(default_factory=dict)
+    sentences: list[list[Span]] | None = None
+    meta: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str | None:
+        """The most probable label, or the first gold one."""
+        if self.scores:
+            return max(self.scores, key=self.scores.__getitem__)
+        return self.labels[0] if self.labels else None
