@@ -1,0 +1,5 @@
+"""PyG modules for any graph, and the networks that textgraph builds from them."""
+
+from textgraph.nn.gin import GIN
+
+__all__ = ["GIN"]
