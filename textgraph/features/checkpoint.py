@@ -1,0 +1,146 @@
+"""Finding, fetching and opening a Hugging Face checkpoint: safetensors only, no remote code."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import torch
+import transformers
+
+from textgraph.errors import TextgraphError
+from textgraph.features.pieces import Pieces
+from textgraph.features.windows import WINDOW
+
+FILES = [
+    "config.json",
+    "model.safetensors",
+    "model.safetensors.index.json",
+    "model-*.safetensors",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+]
+
+
+class Checkpoint:
+    """The files of `name`, a folder or a model on the Hub, which is downloaded unless cached.
+
+    `revision` is the commit they came from, or None for a folder.
+    """
+
+    def __init__(self, name: str, revision: str | None = None) -> None:
+        self.name = name
+        self.revision: str | None = None
+        with _loading(name):
+            if Path(name).expanduser().is_dir():
+                self.folder = Path(name).expanduser()
+            elif _is_path(name):
+                raise FileNotFoundError("there is no such folder")
+            else:
+                self.folder = _cached(name, revision) or _download(name, revision)
+                self.revision = self.folder.name
+            if not (self.folder / "config.json").is_file():
+                raise FileNotFoundError("it has no config.json")
+            self.config = transformers.AutoConfig.from_pretrained(
+                self.folder, trust_remote_code=False
+            )
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                self.folder, trust_remote_code=False
+            )
+            self.pieces = Pieces(self.tokenizer.backend_tokenizer.to_str())
+            # Given no tokenizer files, transformers makes up a vocabulary of control pieces.
+            if len(self.tokenizer) <= len(self.tokenizer.all_special_ids) + 1:
+                raise FileNotFoundError("it has no tokenizer files")
+        # RoBERTa spends two of its positions on padding.
+        self.window = min(WINDOW, getattr(self.config, "max_position_embeddings", 512) - 2)
+
+    def load(self, auto_class: Any) -> Any:
+        """The fp32 model that `auto_class` builds from `config`, in evaluation mode."""
+        with _loading(self.name):
+            model, report = auto_class.from_pretrained(
+                self.folder,
+                config=self.config,
+                dtype=torch.float32,
+                use_safetensors=True,
+                trust_remote_code=False,
+                output_loading_info=True,
+            )
+            # transformers fills missing weights with random numbers.
+            if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+                raise ValueError(f"it lacks {len(missing)} weights, such as {missing[0]}")
+        return model.eval()
+
+
+def download_size(name: str) -> int | None:
+    """The bytes that opening `name` would fetch: 0 if it is here, None if the Hub will not say."""
+    if Path(name).expanduser().is_dir():
+        return 0
+    if _is_path(name):
+        return None
+    try:
+        if _cached(name, None):
+            return 0
+        with quiet():
+            files = huggingface_hub.snapshot_download(name, allow_patterns=FILES, dry_run=True)
+        return sum(file.file_size for file in files if file.will_download)
+    except Exception:  # the HTTP client's errors share no base with the Hub's
+        return None
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Silence the load reports and progress bars of transformers."""
+    log = transformers.logging
+    verbosity, hook = log.get_verbosity(), log.set_tqdm_hook(_no_bar)
+    log.set_verbosity_error()
+    try:
+        yield
+    finally:
+        log.set_verbosity(verbosity)
+        log.set_tqdm_hook(hook)
+
+
+def _no_bar(factory: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    return factory(*args, **{**kwargs, "disable": True})
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        with quiet():
+            yield
+    except Exception as error:  # tokenizers and safetensors raise bare Exceptions
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+        raise TextgraphError(
+            f"Cannot load the transformer {name!r}: {cause}.\n"
+            "Give a folder or a Hugging Face name (such as google-bert/bert-base-cased) "
+            "with safetensors weights, a tokenizer and no custom code."
+        ) from error
+
+
+def _is_path(name: str) -> bool:
+    """Whether `name` cannot be `owner/model`, or starts with a folder that exists here."""
+    owner, slash, model = name.partition("/")
+    odd = name.startswith((".", "/", "~")) or "/" in model or "\\" in name
+    return odd or Path(name).exists() or (bool(slash) and Path(owner).is_dir())
+
+
+def _cached(name: str, revision: str | None) -> Path | None:
+    weights = huggingface_hub.try_to_load_from_cache(name, "model.safetensors", revision=revision)
+    if not isinstance(weights, str):
+        return None
+    folder = Path(weights).parent
+    vocabulary = any(any(folder.glob(file)) for file in ("tokenizer.json", "vocab.*", "*.model"))
+    return folder if vocabulary and (folder / "config.json").exists() else None
+
+
+def _download(name: str, revision: str | None) -> Path:
+    logging.getLogger("textgraph").info("Fetching %s from Hugging Face", name)
+    return Path(huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=FILES))
