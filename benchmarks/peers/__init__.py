@@ -1,0 +1,1 @@
+"""textgraph beside its peers: python -m benchmarks.peers --data-dir DIR."""
