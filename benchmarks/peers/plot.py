@@ -5,10 +5,10 @@ from pathlib import Path
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from benchmarks.peers.measure import Figures
-from benchmarks.peers.systems import SYSTEMS
+from benchmarks.peers.systems import CONLL, SYSTEMS
 from benchmarks.peers.tables import CORPORA
 
 GREY, BLUE = "#777f89", "#2f81f7"
@@ -23,10 +23,10 @@ STYLE = {
     GREY,
 )
 PLACES = [  # where a label may go: its offset in points, and its alignment
+    ((7, 0), "left", "center"),
+    ((-7, 0), "right", "center"),
     ((0, 7), "center", "bottom"),
     ((0, -7), "center", "top"),
-    ((-7, 0), "right", "center"),
-    ((7, 0), "left", "center"),
     ((-4, 5), "right", "bottom"),
     ((-4, -5), "right", "top"),
     ((4, 5), "left", "bottom"),
@@ -67,12 +67,18 @@ def plot(results: dict[str, Figures], path: Path) -> None:
             1,
             len(panels),
             width_ratios=[len(points) + 2 for points in panels.values()],
-            **{"left": 0.06, "right": 0.98, "bottom": 0.13, "top": 0.92},
+            left=0.06,
+            right=0.96,
+            bottom=0.13,
+            top=0.92,
         )
-        for cell, (corpus, points) in zip(grid, panels.items(), strict=True):
+        for column, (corpus, points) in enumerate(panels.items()):
             name, metric, unit = CORPORA[corpus]
-            axes = figure.add_subplot(cell, xscale="log", title=name, ylabel=f"Test {metric}")
+            axes = figure.add_subplot(
+                grid[column], xscale="log", title=name, ylabel=f"Test {metric}"
+            )
             axes.set_xlabel(f"{unit.capitalize()} on one thread (log scale)")
+            axes.xaxis.set_major_locator(LogLocator(subs=[1] if corpus == CONLL else [1, 3]))
             axes.xaxis.set_major_formatter("{x:,.0f}")
             axes.xaxis.set_minor_formatter(NullFormatter())
             axes.grid()

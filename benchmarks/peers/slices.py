@@ -27,7 +27,7 @@ def split_sentences(text: str) -> list[str]:
 
 def take_words(texts: Iterable[str], words: int) -> list[str]:
     """The leading texts, the last of them cut so that they hold this many words."""
-    taken = []
+    taken: list[str] = []
     for text in texts:
         ends = [word.end() for word in re.finditer(r"\S+", text)]
         if len(ends) >= words:

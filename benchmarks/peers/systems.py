@@ -64,7 +64,7 @@ def train(system: System, options: str, corpus: Path, folder: Path) -> None:
         train_spacy(options, corpus)
     elif system.library == "bert":
         files = ["--include", "*.json", "--include", "*.txt", "--include", "model.safetensors"]
-        download = [system.python.with_name("hf"), "download", system.title, *files]
+        download = [str(system.python.with_name("hf")), "download", system.title, *files]
         subprocess.run([*download, "--local-dir", folder], check=True, stdout=sys.stderr)
     elif system.is_peer:
         trainer = [system.python, "-m", "benchmarks.peers.baseline_training"]
