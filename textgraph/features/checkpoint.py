@@ -11,8 +11,8 @@ import torch
 import transformers
 
 from textgraph.errors import TextgraphError
-from textgraph.features.pieces import Pieces
-from textgraph.features.windows import WINDOW
+from textgraph.features.pieces import MAX_PIECES, Pieces
+from textgraph.features.windows import OVERLAP, WINDOW
 
 FILES = [
     "config.json",
@@ -58,8 +58,12 @@ class Checkpoint:
             # Given no tokenizer files, transformers makes up a vocabulary of control pieces.
             if len(self.tokenizer) <= len(self.tokenizer.all_special_ids) + 1:
                 raise FileNotFoundError("it has no tokenizer files")
-        # RoBERTa spends two of its positions on padding.
-        self.window = min(WINDOW, getattr(self.config, "max_position_embeddings", 512) - 2)
+            positions = getattr(self.config, "max_position_embeddings", 512)
+            self.window = min(WINDOW, positions - 2)  # RoBERTa spends two positions on padding
+            if self.window < OVERLAP + MAX_PIECES:
+                raise ValueError(f"it reads only {positions} pieces at a time")
+            if self.config.is_encoder_decoder:
+                raise ValueError("it is an encoder-decoder, not an encoder")
 
     def load(self, auto_class: Any) -> Any:
         """The fp32 model that `auto_class` builds from `config`, in evaluation mode."""

@@ -1,5 +1,9 @@
 """Contextual word vectors from a Hugging Face encoder."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import reduce
 from os import PathLike
 from typing import Any
 
@@ -11,6 +15,8 @@ from torch.nn import functional
 
 from textgraph.errors import TextgraphError
 from textgraph.features.checkpoint import Checkpoint, download_size, quiet
+from textgraph.features.packed_bert import PackedBert, is_bert
+from textgraph.features.padded import batch_pieces, pad, run_padded
 from textgraph.features.windows import Batch, Blocks, batch_windows
 
 __all__ = ["Transformer", "download_size"]
@@ -52,6 +58,8 @@ class Transformer(torch.nn.Module):
         self.model = checkpoint.load(transformers.AutoModel)
         if getattr(self.model, "pooler", None) is not None:
             self.model.pooler = None
+        self._lock = threading.Lock()
+        self._packed: PackedBert | None = None
         self.to(device).eval()
 
     def piece_embeddings(self) -> np.ndarray:
@@ -63,24 +71,20 @@ class Transformer(torch.nn.Module):
         """Differentiable vectors, [total words, width], with dropout when training."""
         device = self.model.device
         vectors = torch.zeros(sum(map(len, blocks)), self.width, device=device)
-        for batch in batch_windows(
-            blocks, self.pieces, self._checkpoint.window, batch_size(device)
-        ):
-            vectors[torch.from_numpy(batch.words).to(device)] = self._pool(batch)
+        for batch in self._batches(blocks):
+            vectors[torch.from_numpy(batch.words).to(device)] = _pool(self._states(batch), batch)
         return vectors
 
     def encode(self, blocks: Blocks) -> np.ndarray:
-        """Frozen vectors, [total words, width] in float32, without dropout or gradients."""
-        device = self.model.device
+        """Frozen vectors, [total words, width] in float32, without dropout or gradients.
+
+        Beside the result, memory holds the pieces' ids and one batch. Threads may share the model.
+        """
         vectors = np.empty((sum(map(len, blocks)), self.width), np.float32)
-        training = self.training
-        self.eval()
-        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, device.type == "cuda"):
-            for batch in batch_windows(
-                blocks, self.pieces, self._checkpoint.window, batch_size(device)
-            ):
-                vectors[batch.words] = self._pool(batch).cpu().numpy()
-        self.train(training)
+        packed = self.model.device.type == "cpu" and is_bert(self.model.config)
+        states = self._packed_states if packed else self._frozen_states
+        for batch in self._batches(blocks):
+            vectors[batch.words] = _pool(states(batch), batch).cpu().numpy()
         return vectors
 
     def save(self, folder: str | PathLike[str]) -> None:
@@ -89,23 +93,54 @@ class Transformer(torch.nn.Module):
             self.model.save_pretrained(folder)
             self._checkpoint.tokenizer.save_pretrained(folder)
 
-    def _pool(self, batch: Batch) -> Tensor:
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_lock": None, "_packed": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({**state, "_lock": threading.Lock()})
+
+    def _batches(self, blocks: Blocks) -> Iterator[Batch]:
+        budget = batch_pieces(self.model.device)
+        return batch_windows(blocks, self.pieces, self._checkpoint.window, budget)
+
+    def _states(self, batch: Batch) -> Tensor:
         output, mask = run_padded(self.model, batch, output_hidden_states=True)
         low, high = self.layers
-        states = torch.stack(output.hidden_states[low : high + 1]).float().mean(0)[mask]
-        positions, starts = (
-            torch.from_numpy(a).to(mask.device) for a in (batch.positions, batch.starts)
-        )
-        return functional.embedding_bag(positions, states, starts, mode="mean")
+        states = [*output.hidden_states[:-1], output.last_hidden_state][low : high + 1]
+        if norm := getattr(self.model, "final_norm", None):
+            # ModernBERT normalises only its last state, so the others would swamp the mean.
+            last = output.last_hidden_state
+            states = [state if state is last else norm(state.float()) for state in states]
+        return reduce(torch.add, (state.float() for state in states))[mask] / len(states)
+
+    def _frozen_states(self, batch: Batch) -> Tensor:
+        with self._frozen():
+            return self._states(batch)
+
+    def _packed_states(self, batch: Batch) -> Tensor:
+        ids, mask = pad(self.model, batch)
+        with self._frozen():
+            if self._packed is None or not self._packed.matches(self.model):
+                self._packed = PackedBert(self.model, self.layers)
+            packed, embeddings = self._packed, self.model.embeddings(input_ids=ids)[mask]
+        return torch.from_numpy(packed(embeddings.numpy(), batch.lengths))
+
+    @contextmanager
+    def _frozen(self) -> Iterator[None]:
+        with (
+            self._lock,
+            torch.no_grad(),
+            torch.autocast("cpu", enabled=False),
+            ExitStack() as stack,
+        ):
+            if self.training:
+                stack.callback(self.train)
+                self.eval()
+            yield
 
 
-def batch_size(device: torch.device) -> int:
-    return 1024 if device.type == "cpu" else 32768
-
-
-def run_padded(model: Any, batch: Batch, **options: bool) -> tuple[Any, Tensor]:
-    mask = np.arange(batch.lengths[0]) < batch.lengths[:, None]
-    ids = np.full(mask.shape, model.config.pad_token_id or 0)
-    ids[mask] = batch.ids
-    real = torch.from_numpy(mask).to(model.device)
-    return model(torch.from_numpy(ids).to(model.device), attention_mask=real, **options), real
+def _pool(states: Tensor, batch: Batch) -> Tensor:
+    """The mean of each word's pieces: [pieces, width] to [words, width]."""
+    positions = torch.from_numpy(batch.positions).to(states.device)
+    starts = torch.from_numpy(batch.starts).to(states.device)
+    return functional.embedding_bag(positions, states, starts, mode="mean")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -63,7 +63,7 @@ def batch_windows(blocks: Blocks, pieces: Pieces, window: int, budget: int) -> I
     windows = np.concatenate(
         [
             first + cut_windows(offsets[first : last + 1], window - before - after)
-            for first, last in zip(bounds[:-1], bounds[1:], strict=True)
+            for first, last in pairwise(bounds)
         ]
     )
     sizes = offsets[windows[:, 3]] - offsets[windows[:, 0]]
