@@ -1,0 +1,67 @@
+"""brat's standoff format: a ``.txt`` file, and its annotations in the ``.ann`` beside it."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from textgraph.formats.lines import decode, open_bytes, read_whole, suffix_of
+from textgraph.formats.notes import Place, quote
+from textgraph.formats.offsets import Annotated, resolve_offsets
+from textgraph.formats.reading import Located, Reading
+from textgraph.formats.spans import RawSpan, same_words
+from textgraph.text.document import Document
+
+ENTITY = re.compile(r"(T\S*)\s+([^\t]+?) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s(.*))?")
+OTHER = re.compile(r"[REAMN#*]\d*\s")
+
+
+def partner(path: Path, suffix: str) -> Path | None:
+    """The file of the same name with the other extension, in either case, gzipped or not."""
+    stem = Path(path.name[:-3] if path.name.lower().endswith(".gz") else path.name).stem
+    names = (stem + ending + gz for ending in (suffix, suffix.upper()) for gz in ("", ".gz"))
+    return next((path.parent / name for name in names if (path.parent / name).is_file()), None)
+
+
+def read_brat(paths: Iterable[Path], reading: Reading) -> Located:
+    """Read pairs, each named by either of its files."""
+    return resolve_offsets((_pair(path, reading) for path in paths), reading, "codepoints")
+
+
+def _pair(path: Path, reading: Reading) -> Annotated:
+    reading.found("brat", "ner", Place(str(path)))
+    text_path = path if suffix_of(path) == ".txt" else partner(path, ".txt")
+    spans_path = partner(path, ".ann") if suffix_of(path) == ".txt" else path
+    if text_path is None or spans_path is None:
+        missing = ".txt" if text_path is None else ".ann"
+        raise Place(str(path)).error(f"brat needs a {missing} file of the same name beside this")
+    text = read_whole(text_path, reading.options.encoding)
+    spans = []
+    with open_bytes(spans_path) as stream:
+        for number, line in decode(stream, str(spans_path), reading.options.encoding):
+            if reading.gold and line.strip() and not OTHER.match(line):
+                place = Place(str(spans_path), "line", number)
+                spans.append((place, _span(line.rstrip("\r\n"), text, reading, place)))
+    if text.isascii():  # then the unit cannot be the cause, and the line can be named
+        for place, (start, end, _, repeated, _) in spans:
+            if end > len(text) or not same_words(text[start:end], repeated or text[start:end]):
+                raise place.error(
+                    f"span {start}-{end} covers {quote(text[start:end])} of the text's {len(text)} "
+                    f"characters, but says {quote(repeated)}; restore the .txt and its line endings"
+                )
+    document = Document(text, meta={"id": text_path.name.partition(".txt")[0]})
+    return Annotated(Place(str(spans_path)), document, [span for _, span in spans])
+
+
+def _span(line: str, text: str, reading: Reading, place: Place) -> RawSpan:
+    found = ENTITY.fullmatch(line)
+    if not found:
+        raise place.error(f"{quote(line)} is not a brat line such as 'T1<tab>PER 0 4<tab>Orla'")
+    name, label, offsets, repeated = found.groups()
+    edges = [int(edge) for edge in re.split("[ ;]", offsets)]
+    # brat also breaks a span into fragments at a line break, and that span is continuous.
+    gaps = zip(edges[1:-1:2], edges[2::2], strict=True)
+    if any(end > start or text[end:start].strip() for end, start in gaps):
+        raise place.error(
+            f"{quote(name)[1:-1]} is discontinuous ({offsets}); make it one span or several entities"
+        )
+    return RawSpan(edges[0], edges[-1], reading.label(label, place), repeated or None)

@@ -1,0 +1,177 @@
+"""Column files, a token a line: CoNLL, CoNLL-U, Universal NER, GermEval and Label Studio's."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from textgraph.formats.column_layout import (
+    INDEX,
+    MISC_TAG,
+    SAMPLE_LINES,
+    Layout,
+    find_layout,
+    split_fields,
+)
+from textgraph.formats.json_values import parse_json
+from textgraph.formats.lines import Line, peek
+from textgraph.formats.notes import Place, counted, quote
+from textgraph.formats.options import MAX_DOCUMENT_CHARACTERS
+from textgraph.formats.reading import Located, Reading
+from textgraph.formats.tagging import TagDecoder
+from textgraph.formats.tokenised import Sentence, build_document
+from textgraph.text.schemes import is_tag
+
+COMMENT = re.compile(r"# ?(newdoc(?: id)?|newpar(?: id)?|[\w.:-]+(?= ?=))(?: ?= ?(.*)|\s.*|)")
+RECORD_KEY = "textgraph.record"  # the comment in which `convert` keeps raw text and other fields
+
+
+@dataclass
+class Block:
+    """The comments and rows between two blank lines."""
+
+    line: int
+    new_document: bool = False
+    comments: dict[str, str] = field(default_factory=dict)
+    rows: list[tuple[int, list[str]]] = field(default_factory=list)
+
+
+def read_columns(lines: Iterator[Line], name: str, reading: Reading) -> Located:
+    head, lines = peek(lines, SAMPLE_LINES)
+    sample = [line for _, line in head if "\t" in line or not COMMENT.match(line)]
+    layout = find_layout(sample, reading.options, Place(name))
+    if layout is None:
+        if any(line.strip() and not line.startswith("-DOCSTART-") for line in sample):
+            raise Place(name, "line", 1).error(
+                "no column holds entity tags; each line needs a token and a tag such as O or B-PER"
+            )
+        layout = Layout("CoNLL columns", 2, 0, 1)
+    reading.found(layout.name, "ner", Place(name))
+    if layout.unread:
+        others = ", ".join(str(column + 1) for column in layout.unread)
+        reading.notes.remark(
+            Place(name),
+            f"tags read from column {layout.tag + 1}; the nested or other layer in column {others} "
+            "is left out (--label-column chooses)",
+        )
+    tags = TagDecoder(reading)
+    for blocks in _documents(_blocks(lines, layout), layout):
+        place = Place(name, "line", blocks[0].line)
+        comments = blocks[0].comments
+        meta: dict[str, Any] = {"id": comments["newdoc id"]} if "newdoc id" in comments else {}
+        if RECORD_KEY in comments:
+            meta = parse_json(comments[RECORD_KEY], place)
+            if not isinstance(meta, dict) or not isinstance(meta.get("text", ""), str):
+                raise place.error(f"the {RECORD_KEY} comment is not a record; remove it")
+        sentences = [_sentence(block, layout, name, tags) for block in blocks if block.rows]
+        if sentences or RECORD_KEY in comments:
+            yield place, build_document(sentences, meta, reading.notes, meta.pop("text", None))
+    if layout.name == "CoNLL-U" and reading.gold and not tags.entities:
+        reading.notes.remark(Place(name), "no entity tags (NE= or name=) in the MISC column")
+    tags.finish()
+
+
+def _blocks(lines: Iterator[Line], layout: Layout) -> Iterator[Block]:
+    block = Block(0)
+    for number, line in lines:
+        # A byte-order mark inside a file is where two files were joined.
+        fields = split_fields(line)
+        marker = bool(fields) and fields[0].lstrip("\ufeff").partition(" ")[0] == "-DOCSTART-"
+        comment = bool(fields) and line[0] == "#" and _is_comment(line, fields, layout, block)
+        keyed = COMMENT.fullmatch(line.rstrip("\r\n")) if comment else None
+        new_document = marker or bool(keyed and keyed[1].startswith("newdoc"))
+        ended = not fields or new_document or bool(keyed and keyed[1] == "sent_id")
+        if ended and (block.rows or RECORD_KEY in block.comments):
+            yield block
+            block = Block(0)
+        block.new_document |= new_document
+        if keyed:
+            block.comments[keyed[1]] = keyed[2] or ""
+            block.line = block.line or number
+        elif fields and not marker and not comment:
+            if len(fields) == layout.width - 1 and line[0] == " " and is_tag(fields[-1]):
+                fields.insert(0, "")  # the token is itself a space
+            block.line = block.line or number
+            block.rows.append((number, fields))
+    if block.rows or RECORD_KEY in block.comments:
+        yield block
+
+
+def _is_comment(line: str, fields: list[str], layout: Layout, block: Block) -> bool:
+    """Without an index column ``#`` can be a token, and a row that lacks its tag is no comment."""
+    if layout.indexed:
+        return True
+    if len(fields) == layout.width and is_tag(fields[layout.tag]):
+        return False
+    if block.rows:
+        return False
+    prose = line.startswith("# ") and "\t" not in line and len(fields) > layout.width
+    return prose or bool(COMMENT.match(line))
+
+
+def _documents(blocks: Iterator[Block], layout: Layout) -> Iterator[list[Block]]:
+    """Group sentences at the markers. Label Studio writes one marker above unrelated tasks."""
+    document: list[Block] = []
+    marked, size = False, 0
+    for block in blocks:
+        marked |= block.new_document and layout.name != "Label Studio CoNLL"
+        length = sum(len(fields[layout.token % len(fields)]) + 1 for _, fields in block.rows)
+        too_long = size + length > MAX_DOCUMENT_CHARACTERS // 2
+        if document and (block.new_document or not marked or too_long):
+            yield document
+            document, size = [], 0
+        document.append(block)
+        size += length
+    if document:
+        yield document
+
+
+def _sentence(block: Block, layout: Layout, name: str, decoder: TagDecoder) -> Sentence:
+    numbers: list[int] = []
+    tokens: list[str] = []
+    tags: list[str] = []
+    contractions = []
+    for number, fields in block.rows:
+        if layout.indexed and not fields[0].isdecimal() and INDEX.fullmatch(fields[0]):
+            first, dash, last = fields[0].partition("-")
+            if dash and len(fields) > 1 and len(last) < 10:
+                contractions.append((len(tokens), int(last) - int(first) + 1, fields[1]))
+            continue
+        if len(fields) != layout.width:
+            _check_width(fields, layout, Place(name, "line", number))
+        tag = fields[layout.tag]
+        if layout.name == "CoNLL-U":
+            tag = found[1] if (found := MISC_TAG.search(tag)) else "O"
+        numbers.append(number)
+        tokens.append(fields[layout.token])
+        tags.append(tag)
+    spans = decoder.decode(tags, lambda index: Place(name, "line", numbers[index]))
+    pieces = _spell_contractions(tokens, contractions) if contractions else None
+    place = Place(name, "line", block.rows[0][0])
+    return Sentence(place, tokens, spans, block.comments.get("text"), pieces)
+
+
+def _check_width(fields: list[str], layout: Layout, place: Place) -> None:
+    """Columns after both the token and the tag may come and go; a shift in those may not."""
+    found = f"{counted(len(fields), 'column')}, {layout.width} expected"
+    needed = max(layout.token, layout.tag) + 1
+    if len(fields) < needed:
+        if len(fields) > 1 and is_tag(fields[-1]):
+            raise place.error(f"a column is missing ({found}); add it")
+        token = fields[min(layout.token, len(fields) - 1)]
+        raise place.error(f"token {quote(token)} has no tag ({found}); add one, such as O")
+    if needed == layout.width:
+        raise place.error(f"{found}; if a token holds a space, separate the columns with tabs")
+
+
+def _spell_contractions(tokens: list[str], contractions: list[tuple[int, int, str]]) -> list[str]:
+    """Share out each contraction's letters among its words, at least one for each."""
+    pieces = list(tokens)
+    for first, count, form in contractions:
+        if not 0 < count <= min(len(form), len(tokens) - first):
+            continue
+        for index in range(first, first + count):
+            later = first + count - index - 1
+            size = min(len(tokens[index]), len(form) - later) if later else len(form)
+            pieces[index], form = form[:size], form[size:]
+    return pieces

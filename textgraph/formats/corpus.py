@@ -1,0 +1,138 @@
+"""Reading labelled data, whole or as a stream, and reading bare texts."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from textgraph.errors import TextgraphError
+from textgraph.formats.notes import Place, counted, printable, quote
+from textgraph.formats.options import DEFAULTS, ReadOptions, Task
+from textgraph.formats.reading import Located, Reading, check_size
+from textgraph.formats.sources import Source, locate, source_name
+from textgraph.text.document import Document
+
+log = logging.getLogger("textgraph")
+
+LABELS_SHOWN = 10
+
+
+@dataclass
+class Corpus:
+    """Labelled documents, with what reading them found.
+
+    ``notes`` tells of every repair and row left out. ``label_names`` is the order of a ClassLabel,
+    or empty. ``places[i]`` is where ``documents[i]`` came from.
+    """
+
+    name: str
+    documents: list[Document] = field(repr=False)
+    task: Task
+    format: str
+    scheme: str
+    notes: list[str]
+    label_names: list[str]
+    places: list[Place] = field(repr=False)
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether some topic document has several labels, or none."""
+        return self.task == "topic" and any(len(d.labels) != 1 for d in self.documents)
+
+    def label_counts(self) -> Counter[str]:
+        if self.task == "topic":
+            return Counter(label for document in self.documents for label in document.labels)
+        return Counter(e.label for document in self.documents for e in document.entities)
+
+    def summary(self) -> str:
+        """Format, size and the commonest labels on one line, then the notes."""
+        counts = self.label_counts()
+        sizes = [counted(len(self.documents), "document")]
+        if self.task == "ner":
+            sizes.append(counted(counts.total(), "entity"))
+        sizes.append(counted(len(counts), "label") + (", multi-label" if self.multi_label else ""))
+        common = [f"{label[:40]} {count:,}" for label, count in counts.most_common(LABELS_SHOWN)]
+        listed = ", ".join(common + ["..."] * (len(counts) > LABELS_SHOWN))
+        format = f"{self.format}, {self.scheme}" if self.scheme else self.format
+        line = f"{self.name} ({format}): {', '.join(sizes)}" + (f" ({listed})" if listed else "")
+        return "\n".join([printable(line), *(f"  {note}" for note in self.notes)])
+
+
+def read(
+    source: Source,
+    task: Task | None = None,
+    options: ReadOptions = DEFAULTS,
+    split: str | None = None,
+) -> Corpus:
+    """Read labelled data. Without ``task``, the data says which it is for.
+
+    ``split`` is the role wanted ("train", "dev" or "test") if the source holds several splits.
+    ``options.split`` overrides it, except for "dev".
+    """
+    if task not in (None, "ner", "topic"):
+        raise TextgraphError(f"task {task!r} is not 'ner' or 'topic'")
+    reading = Reading(options, task)
+    located = list(stream(source, reading, split))
+    return Corpus(
+        name=source_name(source),
+        documents=[document for _, document in located],
+        task=reading.task or "ner",
+        format=reading.format,
+        scheme=reading.scheme,
+        notes=reading.notes.lines(),
+        label_names=list(reading.label_names),
+        places=[place for place, _ in located],
+    )
+
+
+def stream(source: Source, reading: Reading, split: str | None = None) -> Located:
+    """Labelled documents one by one. ``reading`` has the task from the first, notes at the end."""
+    empty = True
+    for place, document in locate(source, split, reading):
+        check_size(document.text, place)
+        if not document.text or document.text.isspace():
+            reading.notes.count("document", "with no text, kept", place)
+        if reading.task == "topic" and not document.labels:
+            reading.notes.count("document", "kept as having none of the labels", place)
+        empty = False
+        yield place, document
+    if empty:
+        why = "; ".join(reading.notes.lines()[:2]) or "it is empty, or has only a header"
+        raise Place(source_name(source)).error(f"no labelled documents: {why}")
+    reading.note_similar_labels()
+    _note_joined_labels(reading)
+
+
+def _note_joined_labels(reading: Reading) -> None:
+    if reading.task != "topic" or reading.options.label_separator:
+        return
+    for label, place in reading.labels.items():
+        separator = re.search("[|;,#]", label)
+        if separator and any(p.strip() in reading.labels for p in label.split(separator[0])):
+            reading.notes.remark(
+                place,
+                f"{quote(label)} is read as one label; if it is several, add "
+                f"--label-separator {separator[0]!r}",
+            )
+            return
+
+
+def read_texts(source: Source, options: ReadOptions = DEFAULTS) -> Iterator[Document]:
+    """Stream texts to predict on: one document for each input, its other fields in ``meta``."""
+    reading = Reading(options, gold=False)
+    for place, document in locate(source, None, reading):
+        check_size(document.text, place)
+        yield Document(document.text, sentences=document.sentences, meta=document.meta)
+    for note in reading.notes.lines():
+        log.warning("%s", note)
+
+
+def overlap(train: Iterable[Document], dev: Iterable[Document]) -> int:
+    """How many ``dev`` documents have the text of a ``train`` document, white space aside."""
+    seen = {fingerprint(document) for document in train}
+    return sum(fingerprint(document) in seen for document in dev)
+
+
+def fingerprint(document: Document) -> str:
+    return "".join(document.text.split())

@@ -1,0 +1,93 @@
+"""JSON and JSON Lines to located values."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from textgraph.formats.lines import Line
+from textgraph.formats.notes import Place
+from textgraph.formats.options import MAX_JSON_DEPTH
+
+Records = Iterator[tuple[Place, Any]]
+
+TOO_DEEP = f"JSON nested more than {MAX_JSON_DEPTH} deep, which is the limit; flatten it"
+
+
+class Decimal(float):
+    """A JSON number that prints as it was written, so that the label 1.10 is not 1.1."""
+
+    def __init__(self, written: str) -> None:
+        self.written = written
+
+    def __str__(self) -> str:
+        return str(self.written)
+
+
+_decode = json.JSONDecoder(parse_float=Decimal, strict=False).decode
+
+
+def parse_json(text: str, place: Place) -> Any:
+    """Parse text that starts at the line ``place``."""
+    try:
+        value = _decode(text)
+    except json.JSONDecodeError as error:
+        line = int(place.number) + text.count("\n", 0, min(error.pos, len(text.rstrip())))
+        cause = error.msg.removesuffix(" at")
+        raise place._replace(number=line).error(
+            f"not valid JSON ({cause} at character {error.colno}); correct or remove the record"
+        ) from None
+    except RecursionError:
+        raise place.error(TOO_DEEP) from None
+    except ValueError:
+        raise place.error("a number has too many digits; put it in quotes") from None
+    if text.count("[") + text.count("{") > MAX_JSON_DEPTH and _is_too_deep(value):
+        raise place.error(TOO_DEEP)
+    return value
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, list | dict) else []
+    for _ in range(MAX_JSON_DEPTH):
+        members = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [item for items in members for item in items if isinstance(item, list | dict)]
+    return bool(level)
+
+
+def is_json(text: str) -> bool:
+    try:
+        _decode(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def json_records(lines: Iterator[Line], name: str) -> Records:
+    """The records of JSON Lines, which stream, or of one JSON array, which is read whole."""
+    filled = ((number, line) for number, line in lines if line.strip())
+    number, line = next(filled, (0, ""))
+    if not line:
+        return
+    place = Place(name, "line", number)
+    opening = line.strip()
+    # A first line that leaves a bracket open is the start of one indented value.
+    if opening[-1] in "[{," or (opening[0] == "[" and not is_json(line)):
+        line += "".join(text for _, text in lines)
+    value = parse_json(line, place)
+    if records := _array_of_records(value):
+        yield from ((Place(name, "record", i), record) for i, record in enumerate(records, 1))
+    elif value != []:
+        yield place, value
+    for number, line in filled:
+        place = Place(name, "line", number)
+        yield place, parse_json(line.removeprefix("\ufeff"), place)
+
+
+def _array_of_records(value: Any) -> list[Any]:
+    if isinstance(value, dict) and not any(isinstance(member, str) for member in value.values()):
+        wrapped = (value.get(key) for key in ("data", "annotations", "examples", "records"))
+        inner = next((member for member in wrapped if isinstance(member, list)), [])
+        return inner if not isinstance(value.get("data"), dict) else []
+    if isinstance(value, list):
+        is_pair = len(value) == 2 and isinstance(value[0], str) and not isinstance(value[1], str)
+        return [] if is_pair else value
+    return []

@@ -1,0 +1,63 @@
+"""What a user can say about how data is read, and the limits on what is read."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from textgraph.errors import TextgraphError
+
+Task = Literal["ner", "topic"]
+
+MAX_DOCUMENT_CHARACTERS = 10_000_000
+MAX_LINE_CHARACTERS = 500_000_000  # a whole JSON export is often one line
+MAX_JSON_DEPTH = 100
+MAX_LABELS = 10_000
+
+CHOICES = {
+    "format": (
+        *("conll", "jsonl", "json", "csv", "tsv", "xlsx", "parquet", "fasttext", "brat"),
+        *("lines", "text"),
+    ),
+    "offsets": ("codepoints", "utf16"),
+    "overlaps": ("refuse", "longest"),
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Reading options. ``None`` means that the data decides; docs/formats.md describes each."""
+
+    format: str | None = None
+    encoding: str = "utf-8"
+    text_column: str | int | None = None
+    label_column: str | int | None = None
+    label_names: Sequence[str] = ()
+    label_separator: str | None = None
+    offsets: str | None = None
+    overlaps: str = "refuse"
+    annotator: str | int | None = None
+    sheet: str | None = None
+    config: str | None = None
+    split: str | None = None
+    revision: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            value = getattr(self, name)
+            if value is not None and value not in choices:
+                raise TextgraphError(f"{name} {value!r} is not one of {', '.join(choices)}")
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding)
+        except (LookupError, ValueError):
+            raise TextgraphError(
+                f"{self.encoding!r} is not a text encoding; try utf-8, cp1252, latin-1 or utf-16"
+            ) from None
+        if self.label_separator == "":
+            raise TextgraphError("the label separator is empty; give a character such as '|'")
+        names = self.label_names
+        names = names.split(",") if isinstance(names, str) else names
+        object.__setattr__(self, "label_names", tuple(str(name).strip() for name in names))
+
+
+DEFAULTS = ReadOptions()

@@ -1,0 +1,125 @@
+"""Documents to JSONL, CoNLL or CSV, one at a time."""
+
+import csv
+import json
+import logging
+import re
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from textgraph.errors import TextgraphError
+from textgraph.formats.notes import Notes, Place, quote_all
+from textgraph.formats.options import Task
+from textgraph.text.document import Document
+
+log = logging.getLogger("textgraph")
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
+# What UTF-8 cannot hold, a terminal would act on, or str.splitlines would break at
+UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+FORMULA = re.compile(r"\s*[=+@＝＋＠－-]|[\t\r\n]")
+NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
+
+
+def write(documents: Iterable[Document], stream: TextIO, to: str, task: Task) -> None:
+    """Write each document as it arrives. What the format cannot hold is logged as a warning."""
+    notes = Notes()
+    if to == "jsonl":
+        for document in documents:
+            stream.write(json_line(to_record(document, task)))
+    elif to == "csv":
+        _write_csv(documents, stream, task)
+    elif to == "conll" and task == "ner":
+        from textgraph.formats.conll_writer import write_conll
+
+        located = ((Place("input", "document", n), d) for n, d in enumerate(documents, 1))
+        write_conll(located, stream, notes, keep_records=False)
+    else:
+        raise TextgraphError(f"{task} data cannot be written as {to}; use --to jsonl")
+    for note in notes.lines():
+        log.warning("%s", note)
+
+
+def to_record(document: Document, task: Task) -> dict[str, Any]:
+    text = document.text
+    record: dict[str, Any] = {"text": text}
+    if task == "ner":
+        record["entities"] = [
+            {"start": start, "end": end, "label": label, "text": words, "score": score}
+            for words, start, end, label, score in document.entities
+        ]
+        if document.sentences is not None:
+            record["tokens"] = words_of(document)
+            record["sentences"] = document.sentences
+    else:
+        record["labels"] = document.labels
+        if document.scores:
+            record["scores"] = document.scores
+    return _with_meta(record, document.meta) if document.meta else record
+
+
+def words_of(document: Document) -> list[str]:
+    """A tokenised document's words. CoNLL-U's can differ from their spelling in the text."""
+    words = [
+        document.text[start:end] for tokens in document.sentences or [] for start, end in tokens
+    ]
+    given = document.meta.get("tokens")
+    usable = isinstance(given, list) and len(given) == len(words)
+    return given if usable and all(isinstance(word, str) for word in given) else words
+
+
+def _with_meta(record: dict[str, Any], meta: dict[str, Any]) -> dict[str, Any]:
+    """An input field with the name of a result, such as gold ``labels``, becomes ``input_labels``."""
+    merged = {}
+    for key, value in meta.items():
+        if key in record:
+            if key == "tokens" and value is record[key]:
+                continue
+            while key in record or key in meta:
+                key = f"input_{key}"
+        merged[key] = value
+    return merged | record
+
+
+def json_line(record: Any) -> str:
+    try:
+        line = _encode(record)
+    except ValueError:  # NaN or infinity in a field that passes through, which JSON cannot hold
+        line = _encode(json.loads(json.dumps(record, default=str), parse_constant=lambda _: None))
+    if not line.isascii():
+        line = UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+    return line + "\n"
+
+
+def _write_csv(documents: Iterable[Document], stream: TextIO, task: Task) -> None:
+    writer = csv.writer(stream)
+    header: list[str] = []
+    unwritten: dict[str, None] = {}
+    for document in documents:
+        row: dict[str, Any] = {"text": document.text}
+        if task == "ner":
+            row["entities"] = to_record(document, task)["entities"]
+        else:
+            row["label"] = "|".join(document.labels)
+            if document.scores:
+                scores = [round(document.scores[label], 4) for label in document.labels]
+                row["score"] = "|".join(map(str, scores))
+        row = _with_meta(row, document.meta)
+        if not header:
+            header = list(row)
+            writer.writerow(map(_cell, header))
+        writer.writerow([_cell(row.pop(name, None)) for name in header])
+        unwritten.update(dict.fromkeys(row))
+    if unwritten:
+        log.warning(
+            "fields that the first record lacks have no CSV column: %s; --to jsonl keeps them",
+            quote_all(unwritten),
+        )
+
+
+def _cell(value: Any) -> str:
+    """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, list | dict):
+        value = json_line(value)[:-1]
+    cell = "" if value is None else str(value).encode(errors="backslashreplace").decode()
+    return f"'{cell}" if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
