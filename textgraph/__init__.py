@@ -1,1 +1,47 @@
 """Word graphs and graph neural networks for entity tagging and topic classification."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from textgraph.errors import TextgraphError as TextgraphError
+    from textgraph.graphs.word_graph import word_graph as word_graph
+    from textgraph.runtime.classifier import Classifier as Classifier
+    from textgraph.runtime.loading import load as load
+    from textgraph.runtime.tagger import Tagger as Tagger
+    from textgraph.text.document import Document as Document
+    from textgraph.text.document import Entity as Entity
+    from textgraph.training.api import evaluate as evaluate
+    from textgraph.training.api import train as train
+    from textgraph.training.distillation import distill as distill
+    from textgraph.training.lexicons import make_lexicon as make_lexicon
+    from textgraph.training.recipes import run_recipe as run_recipe
+
+__version__ = "0.1.0"
+
+# Names are imported when first used, so that tagging never pays for training's imports.
+_HOMES = {
+    "Classifier": "runtime.classifier",
+    "Document": "text.document",
+    "Entity": "text.document",
+    "Tagger": "runtime.tagger",
+    "TextgraphError": "errors",
+    "distill": "training.distillation",
+    "evaluate": "training.api",
+    "load": "runtime.loading",
+    "make_lexicon": "training.lexicons",
+    "run_recipe": "training.recipes",
+    "train": "training.api",
+    "word_graph": "graphs.word_graph",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'textgraph' has no attribute {name!r}")
+    return getattr(import_module(f"textgraph.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -19,7 +19,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Line_Break=Complex_Context
 
 def _pattern(one: Callable[[str], str], letter: str, anything: str) -> str:
     """The token grammar. ``one(chars)`` matches one grapheme that starts with one of ``chars``."""
-    alphanumeric = "[A-Za-z0-9]"
+    alphanumeric, quote = "[A-Za-z0-9]", "'"
     alternatives = [
         r"[A-Za-z]++(?=[ ,\n])|[,.](?= )",  # shortcuts: the rules below give the same tokens
         rf"(?:https?://|www\.)[!#-&(-;=?-~]{{0,2000}}{one('[A-Za-z0-9/]')}",
@@ -28,6 +28,7 @@ def _pattern(one: Callable[[str], str], letter: str, anything: str) -> str:
         rf"(?:[A-Za-z]\.)+[A-Za-z]{one('[.]')}",
         rf"(?:[0-9]++[.,:](?=[0-9]))*+{letter}",
         rf"['’](?=(?i:s|t|d|m|re|ve|ll)\b){letter}",
+        rf"-[LR][RSC]B{one('-')}|`{one('`')}|'{one(quote)}",  # Penn's brackets and quotes
         rf"(?:{one('[.]')})++|(?:{one('-')})++",
         anything,
     ]
@@ -72,3 +73,11 @@ def tokenize(text: str) -> list[Span]:
     """The code-point offsets of each token. No token boundary falls inside a grapheme."""
     starts, ends = offsets(cut(text))
     return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def token_boundary(text: str, start: int, limit: int) -> int:
+    """A place after ``start`` to cut ``text`` between tokens, next to the token at ``limit``."""
+    for match in _unicode().finditer(text, start):
+        if match.end() > limit:
+            return match.end() if match.start() == start else match.start()
+    return len(text)

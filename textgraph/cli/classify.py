@@ -1,0 +1,14 @@
+"""Give texts their topics."""
+
+import argparse
+
+from textgraph.cli.predicting import add_prediction_options, predict
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", required=True, metavar="DIR")
+    add_prediction_options(parser, ["pretty", "jsonl", "csv", "html"])
+
+
+def run(args: argparse.Namespace) -> None:
+    predict(args, "topic")

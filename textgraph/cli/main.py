@@ -1,0 +1,64 @@
+"""The ``textgraph`` command. Commands import what they need only when they run."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from textgraph import __version__
+from textgraph.errors import TextgraphError
+from textgraph.formats.notes import printable
+
+COMMANDS = "tag classify train run evaluate inspect convert distill lexicon explain bulk wl".split()  # noqa: SIM905
+
+
+class _Messages(logging.Handler):
+    """Writes to standard error. Messages quote users' text, which must not drive the terminal."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        level = "" if record.levelno < logging.WARNING else f"{record.levelname.lower()}: "
+        message = "\n".join(map(printable, record.getMessage().split("\n")))
+        print(level + message, file=sys.stderr)
+
+
+def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "textgraph", description="Tag entities and classify topics with graph neural networks."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    choices = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in commands:
+        module = import_module(f"textgraph.cli.{name}")
+        command = choices.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    words = sys.argv[1:] if arguments is None else list(arguments)
+    args = _parser(words[:1] if words and words[0] in COMMANDS else COMMANDS).parse_args(words)
+    log, handler = logging.getLogger("textgraph"), _Messages()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as when the output goes to `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt as error:
+        log.error(" ".join(["Interrupted.", *getattr(error, "__notes__", ())]))
+        return 130
+    except (TextgraphError, OSError) as error:
+        log.error("\n".join([str(error), *getattr(error, "__notes__", ())]))
+        return 1
+    except ModuleNotFoundError as error:
+        log.error("This command needs the package %s, which is not installed.", error.name)
+        return 1
+    finally:
+        log.removeHandler(handler)
+    return 0

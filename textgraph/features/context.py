@@ -1,0 +1,60 @@
+"""A model's transformer: how it is recorded and reopened. Imports torch only when one is opened."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from textgraph.errors import TextgraphError
+from textgraph.text.normal import normal_form
+
+
+def blocks_of(words: Sequence[str], sizes: np.ndarray) -> list[list[str]]:
+    """The normal forms of each passage's words, as a transformer takes them."""
+    forms = list(map(normal_form, words))
+    return [forms[start:end] for start, end in pairwise([0, *sizes.cumsum().tolist()])]
+
+
+def torch_device(name: str) -> Any:
+    """The ``torch.device`` of this name; ``auto`` is CUDA where there is one."""
+    import torch
+
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        torch.empty(1, device=name)
+    except (RuntimeError, AssertionError):
+        raise TextgraphError(f"The device {name!r} is not available. Use cpu or auto.") from None
+    return torch.device(name)
+
+
+def record_transformer(transformer: Any, tuned: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """What a model saves of its encoder: the hub revision or, if it has none, the weights."""
+    record = {key: getattr(transformer, key) for key in ("name", "revision", "layers")}
+    if transformer.revision and not tuned:
+        return record, {}
+    with tempfile.TemporaryDirectory() as folder:
+        transformer.save(folder)
+        return record, {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def open_transformer(
+    record: Mapping[str, Any], files: Mapping[str, bytes], device: str, threads: int | None = None
+) -> Any:
+    """The inverse of ``record_transformer``."""
+    import torch
+
+    from textgraph.features.transformer import Transformer
+
+    if threads:
+        torch.set_num_threads(threads)
+    options: dict[str, Any] = {"layers": tuple(record["layers"]), "device": torch_device(device)}
+    if not files:
+        return Transformer(record["name"], revision=record["revision"], **options)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for name, content in files.items():
+            (Path(folder) / Path(name).name).write_bytes(content)
+        return Transformer(folder, **options)

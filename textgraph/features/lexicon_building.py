@@ -1,0 +1,134 @@
+"""Distilling a static lexicon from transformers."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from tqdm import tqdm
+
+from textgraph.features.context import blocks_of
+from textgraph.features.lexicon import Lexicon, entry_of
+from textgraph.text.passages import in_batches, passages_of, tokens_of
+from textgraph.text.sentences import sentence_breaks
+
+_WORDS_A_CALL = 30_000
+
+
+def sentences_of(texts: Iterable[str]) -> Iterator[list[str]]:
+    """The lexicon entries of each sentence."""
+    passages = (p for text in texts for p in passages_of(0, text, sentence_breaks(text)))
+    known: dict[str, str] = {}
+    for group in in_batches(passages):
+        tokens = tokens_of(group)
+        sizes = np.diff([*tokens.opens.nonzero()[0], len(tokens.words)])
+        for forms in blocks_of(tokens.words, sizes):
+            yield [known.get(form) or known.setdefault(form, entry_of(form)) for form in forms]
+
+
+def commonest(sentences: Iterable[list[str]], words: int) -> list[str]:
+    """The ``words`` commonest entries. Of equally common ones, the earlier comes first."""
+    counts = Counter(chain.from_iterable(sentences))
+    return [entry for entry, _ in counts.most_common(words) if entry.isprintable()]
+
+
+def examples_of(
+    entries: Sequence[str], sentences: Iterable[list[str]], contexts: int
+) -> list[list[str]]:
+    """Each entry alone, and sentences enough to show each in ``contexts`` of them."""
+    wanted = dict.fromkeys(entries, contexts)
+    examples = [[entry] for entry in entries]
+    for sentence in sentences:
+        if len(sentence) > 1 and any(wanted.get(entry, 0) > 0 for entry in sentence):
+            examples.append(sentence)
+            for entry in wanted.keys() & sentence:
+                wanted[entry] -= 1
+    return examples
+
+
+def _averaging(groups: Sequence[Sequence[int]], columns: int) -> sparse.csr_array:
+    """The matrix whose rows take the mean over each group."""
+    sizes = np.array(list(map(len, groups)))
+    values = np.repeat(1 / sizes, sizes).astype("f4")
+    indices = np.fromiter(chain.from_iterable(groups), np.int64)
+    return sparse.csr_array((values, indices, [0, *sizes.cumsum()]), (len(groups), columns))
+
+
+def mean_vectors(encoder: Any, entries: Sequence[str], examples: Sequence[list[str]]) -> np.ndarray:
+    """The mean of each entry's vectors over its ``examples``, ``[entries, encoder.width]``."""
+    row = {entry: index for index, entry in enumerate(entries)}
+    total = np.zeros((len(entries) + 1, encoder.width), np.float32)
+    count = np.zeros(len(entries) + 1, np.float32)
+    ends = np.cumsum(list(map(len, examples)))
+    cuts = sorted({*ends.searchsorted(range(0, ends[-1], _WORDS_A_CALL)).tolist(), len(examples)})
+    for start, end in tqdm(list(pairwise(cuts)), f"Encoding with {encoder.name}", disable=None):
+        blocks = examples[start:end]
+        found = [row.get(entry, len(entries)) for entry in chain.from_iterable(blocks)]
+        rows, owner, counts = np.unique(found, return_inverse=True, return_counts=True)
+        summing = sparse.csr_array((np.ones(len(found), "f4"), (owner, np.arange(len(found)))))
+        total[rows] += summing @ encoder.encode(blocks)
+        count[rows] += counts
+    return total[:-1] / count[:-1, None]
+
+
+def _standardised(vectors: np.ndarray) -> np.ndarray:
+    """Transformers have a few huge dimensions, which would take over the principal components."""
+    centred = vectors - vectors.mean(axis=0)
+    return centred / (centred.std(axis=0) + 1e-6) / vectors.shape[1] ** 0.5
+
+
+def principal_components(sources: Sequence[np.ndarray], width: int, common: int) -> np.ndarray:
+    """The sources' rows side by side, reduced to ``width`` and half whitened.
+
+    The axes are found from the first ``common`` rows, since the rare ones are mostly spelling.
+    """
+    joined = np.concatenate(list(map(_standardised, sources)), axis=1)
+    joined -= joined[:common].mean(axis=0)
+    variance, axes = np.linalg.eigh((joined[:common].T @ joined[:common]).astype("f8"))
+    variance, axes = variance[::-1][:width], axes[:, ::-1][:, :width]
+    return joined @ (axes * (variance + variance[0] * 1e-4) ** -0.25).astype("f4")
+
+
+def piece_vectors(encoder: Any, entries: Sequence[str], vectors: np.ndarray) -> np.ndarray:
+    """Vectors for the encoder's pieces, such that the mean over an entry's pieces is near its own.
+
+    A ridge regression from the input embeddings serves pieces that no entry has, and a second one
+    fits each piece to what the first leaves.
+    """
+    embeddings = _standardised(encoder.piece_embeddings())
+    pooling = _averaging(encoder.pieces.split(list(entries)), len(embeddings))
+    pooled = pooling @ embeddings
+    gram = pooled.T @ pooled + np.eye(pooled.shape[1], dtype="f4")
+    pieces = embeddings @ np.linalg.solve(gram, pooled.T @ vectors)
+    normal = (pooling.T @ pooling + 0.3 * sparse.eye_array(len(pieces), dtype="f4")).tocsr()
+    remainder = pooling.T @ (vectors - pooling @ pieces)
+    # Jacobi's iteration, with row sums in place of the diagonal so that it always converges.
+    steps = 1 / normal.sum(axis=1)[:, None]
+    correction = np.zeros_like(pieces)
+    for _ in range(40):
+        correction += steps * (remainder - normal @ correction)
+    return pieces + correction
+
+
+def build_lexicon(
+    encoders: Sequence[Any], texts: Iterable[str], words: int, contexts: int, width: int, bits: int
+) -> Lexicon:
+    """Distil ``Transformer``s over the ``words`` commonest words of ``texts``.
+
+    The first encoder gives the pieces. With no words, they are its reduced input embeddings.
+    """
+    sentences = list(sentences_of(texts)) if words else []
+    entries = commonest(sentences, words)
+    first = encoders[0]
+    if entries:
+        examples = examples_of(entries, sentences, contexts)
+        sources = [mean_vectors(encoder, entries, examples) for encoder in encoders]
+        own = principal_components(sources, width, 60_000)
+        vectors = np.concatenate([own, piece_vectors(first, entries, own)])
+    else:
+        embeddings = first.piece_embeddings()
+        vectors = principal_components([embeddings], width, len(embeddings))
+    names = [f"{e.name}@{e.revision}" if e.revision else e.name for e in encoders]
+    return Lexicon.of_vectors(entries, vectors, first.pieces, bits, names)

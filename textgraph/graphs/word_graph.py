@@ -1,0 +1,130 @@
+"""The word graph: tokens are nodes, joined to their neighbours and to their repetitions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textgraph.text.normal import normal_form
+from textgraph.text.passages import passages_of, tokens_of
+from textgraph.text.sentences import sentence_breaks
+
+PREVIOUS, NEXT, SAME_WORD = 0, 1, 2
+MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it permutes 64-bit keys
+
+
+def word_keys(forms: Sequence[str]) -> np.ndarray:
+    """A 64-bit key for each normal form, the same in any letter case and in every process.
+
+    A key is odd where the word has a letter. Only such words get same-word edges.
+    """
+    digests = b"".join([blake2b(form.lower().encode(), digest_size=8).digest() for form in forms])
+    lettered = [form.isalpha() or any(map(str.isalpha, form)) for form in forms]
+    return np.frombuffer(digests, "<u8") << np.uint64(1) | np.array(lettered, np.uint64)
+
+
+class GraphArrays(NamedTuple):
+    """G word graphs with N nodes in all, as the networks take them.
+
+    ``previous`` and ``next`` ``[N]`` hold each node's neighbour, or N for none. ``members``,
+    ``hub``, ``hub_sizes`` and ``place`` hold the same-word cliques as ``nn.relations.Hubs`` does.
+    ``batch`` ``[N]`` is each node's graph and ``sizes`` ``[G]`` each graph's node count.
+    """
+
+    previous: np.ndarray
+    next: np.ndarray
+    members: np.ndarray
+    hub: np.ndarray
+    hub_sizes: np.ndarray
+    place: np.ndarray
+    batch: np.ndarray
+    sizes: np.ndarray
+
+
+def graph_arrays(
+    keys: np.ndarray,
+    opens: np.ndarray,
+    sizes: np.ndarray,
+    same_word: bool = True,
+    scope: np.ndarray | None = None,
+) -> GraphArrays:
+    """Build the graphs of passages from their tokens' ``word_keys`` and sentence starts.
+
+    Same-word edges join nodes of one ``scope`` ``[N]``, which by default is their passage.
+    """
+    count = len(keys)
+    previous, following = np.arange(-1, count - 1), np.arange(1, count + 1)
+    previous[opens] = count
+    following[:-1][opens[1:]] = count
+    batch = np.arange(len(sizes)).repeat(sizes)
+    members = hub = hub_sizes = batch[:0]
+    if same_word:
+        words = (keys & np.uint64(1)).nonzero()[0]
+        scoped = keys[words] + (batch if scope is None else scope)[words].view(np.uint64) * MIX
+        # Stable, so that a hub adds up its members in the same order in any batch.
+        order = scoped.argsort(kind="stable")
+        scoped = scoped[order]
+        repeats = np.zeros(len(words) + 1, bool)
+        repeats[1:-1] = scoped[1:] == scoped[:-1]
+        linked = repeats[1:] | repeats[:-1]
+        members = words[order[linked]]
+        hub = (~repeats[:-1][linked]).cumsum() - 1
+        hub_sizes = np.bincount(hub)
+    place = np.full(count, len(members))
+    place[members] = np.arange(len(members))
+    return GraphArrays(
+        previous, following, members, hub, hub_sizes.astype("f4"), place, batch, sizes.astype("f4")
+    )
+
+
+@dataclass(frozen=True)
+class WordGraph:
+    """The graph of one text. ``starts`` and ``ends`` are its words' offsets."""
+
+    words: list[str]
+    starts: np.ndarray
+    ends: np.ndarray
+    arrays: GraphArrays
+    directed: bool = True
+
+    def edges(self) -> tuple[np.ndarray, np.ndarray]:
+        """``edge_index`` ``[2, E]`` (source, target) and ``edge_type`` ``[E]``.
+
+        Type 0 comes from the previous word, type 1 from the next, and type 2 from each other
+        occurrence of the word. In an undirected graph all adjacency has type 0.
+        """
+        arrays = self.arrays
+        right = (arrays.previous < len(self.words)).nonzero()[0]
+        parts = [
+            (right - 1, right, PREVIOUS),
+            (right, right - 1, NEXT if self.directed else PREVIOUS),
+        ]
+        for clique in np.split(arrays.members, arrays.hub_sizes.astype(int).cumsum()[:-1]):
+            source, target = (~np.eye(len(clique), dtype=bool)).nonzero()
+            parts.append((clique[source], clique[target], SAME_WORD))
+        index = np.concatenate([np.stack([source, target]) for source, target, _ in parts], axis=1)
+        return index, np.concatenate([np.full(len(source), kind) for source, _, kind in parts])
+
+    def to_pyg(self) -> Any:
+        """A ``torch_geometric.data.Data`` with ``edge_index``, ``edge_type`` and ``words``."""
+        import torch
+        from torch_geometric.data import Data
+
+        edge_index, edge_type = map(torch.from_numpy, self.edges())
+        return Data(
+            edge_index=edge_index, edge_type=edge_type, words=self.words, num_nodes=len(self.words)
+        )
+
+
+def word_graph(text: str, *, directed: bool = True, same_word: bool | None = None) -> WordGraph:
+    """The word graph of a text.
+
+    ``directed=False`` gives plain adjacency, with no same-word edges unless they are asked for.
+    """
+    tokens = tokens_of(list(passages_of(0, text, sentence_breaks(text))))
+    keys = word_keys([normal_form(word) for word in tokens.words])
+    linked = directed if same_word is None else same_word
+    arrays = graph_arrays(keys, tokens.opens, tokens.sizes, linked)
+    return WordGraph(tokens.words, tokens.starts, tokens.ends, arrays, directed)

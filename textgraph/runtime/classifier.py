@@ -1,0 +1,103 @@
+"""The topic classifier."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import safetensors.numpy
+
+from textgraph.runtime.folder import Bundle
+from textgraph.runtime.linear_term import LinearTerm
+from textgraph.runtime.model import Model
+from textgraph.text.document import Document
+from textgraph.text.passages import Passage, chains_of, passages_of
+
+
+def probabilities_of(logits: np.ndarray, multi_label: bool) -> np.ndarray:
+    """A sigmoid of each label's logit, or a softmax over the labels."""
+    if multi_label:
+        return 0.5 + 0.5 * np.tanh(logits / 2)
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def chosen_of(probabilities: np.ndarray, multi_label: bool, threshold: float) -> np.ndarray:
+    """Which labels are given, ``[documents, labels]``: the best, or all that reach the threshold."""
+    chosen = probabilities >= threshold
+    if not multi_label:
+        chosen &= np.arange(chosen.shape[1]) == probabilities.argmax(axis=1)[:, None]
+    return chosen
+
+
+class Classifier(Model):
+    """Labels texts, from the network's logits plus the linear term's margins.
+
+    A result's ``labels`` are its best label or, in a multi-label task, all that reach the threshold
+    chosen in training. ``min_score`` sets another threshold, for either kind of task.
+    """
+
+    task = "topic"
+    batch_characters = 24_000
+    tokens = staticmethod(chains_of)
+
+    def __init__(
+        self,
+        bundle: Bundle,
+        threads: int | None = None,
+        device: str = "auto",
+        min_score: float | None = None,
+    ) -> None:
+        super().__init__(bundle, threads, device)
+        decoding = bundle.config["decoding"]
+        self.multi_label: bool = bundle.config["multi_label"]
+        self.min_score: float = decoding["min_score"] if min_score is None else min_score
+        self._mix = decoding["mix"]
+        self._linear = None
+        if "linear.safetensors" in bundle.files:
+            arrays = safetensors.numpy.load(bundle.files["linear.safetensors"])
+            self._linear = LinearTerm(arrays, self.settings["wl_rounds"])
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Classifier, (self.bundle, self.threads, self.device, self.min_score)
+
+    @staticmethod
+    def passages(documents: Iterable[Document]) -> Iterator[Passage]:
+        for index, document in enumerate(documents):
+            yield from passages_of(index, document.text, None)
+
+    def parts(self, documents: Sequence[Document]) -> tuple[np.ndarray, np.ndarray]:
+        """The network's logits and the linear term's margins, each ``[documents, labels]``.
+
+        A long document's logits are the mean of its passages', weighted by their length.
+        """
+        owners, lengths, keys, logits = [], [], [], []
+        for passages, tokens, nodes, output in self.outputs(documents):
+            owners += [passage.document for passage in passages]
+            lengths.append(tokens.sizes)
+            keys.append(nodes.keys)
+            logits.append(output)
+        firsts = np.searchsorted(owners, np.arange(len(documents)))
+        sizes = np.concatenate(lengths)
+        weights = np.maximum(sizes, 1.0)[:, None]
+        network = np.add.reduceat(np.concatenate(logits) * weights, firsts)
+        network /= np.add.reduceat(weights, firsts)
+        if self._linear is None:
+            return network, np.zeros_like(network)
+        return network, self._linear(np.concatenate(keys), np.add.reduceat(sizes, firsts))
+
+    def mixed(self, network: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        """The calibrated probabilities that the two ``parts`` give together."""
+        a, b, c = self._mix
+        return probabilities_of(a * network + b * linear + c, self.multi_label)
+
+    def predict(self, documents: Sequence[Document]) -> list[Document]:
+        probabilities = self.mixed(*self.parts(documents)).round(6)
+        labels = self.labels
+        results = [
+            Document(d.text, [], [], dict(zip(labels, row, strict=True)), None, dict(d.meta))
+            for d, row in zip(documents, probabilities.tolist(), strict=True)
+        ]
+        rows, columns = chosen_of(probabilities, self.multi_label, self.min_score).nonzero()
+        order = probabilities[rows, columns].argsort(kind="stable")[::-1]
+        for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+            results[row].labels.append(labels[column])
+        return results

@@ -1,0 +1,101 @@
+"""From each token's BIOES scores to valid spans.
+
+Column 0 is O, and columns ``1 + 4k`` to ``4 + 4k`` are B, I, E and S of label ``k``.
+"""
+
+from operator import add
+from typing import NamedTuple
+
+import numpy as np
+
+BEGIN, INSIDE, END, SINGLE = range(4)
+_SURELY_OUTSIDE = -0.002  # a log-probability; such tokens bound the search for a valid sequence
+
+
+class Spans(NamedTuple):
+    """Spans by their ``first`` and ``last`` token and ``label``, with their tags' joint probability."""
+
+    first: np.ndarray
+    last: np.ndarray
+    label: np.ndarray
+    probability: np.ndarray
+
+
+def tags_of(count: int, first: np.ndarray, last: np.ndarray, label: np.ndarray) -> np.ndarray:
+    """The BIOES columns of ``count`` tokens that hold these spans."""
+    tags = np.zeros(count, np.int64)
+    for start, end, base in zip(
+        first.tolist(), last.tolist(), (1 + 4 * label).tolist(), strict=True
+    ):
+        tags[start:end] = base + INSIDE
+        tags[start] = base + BEGIN
+        tags[end] = base + (SINGLE if start == end else END)
+    return tags
+
+
+def best_valid_tags(scores: list[list[float]]) -> list[int]:
+    """Viterbi: the valid tag sequence with the highest sum of ``scores`` ``[tokens][tags]``."""
+    labels = range(len(scores[0]) // 4)
+    closed, opened = 0.0, [-np.inf for _ in labels]
+    steps = []
+    for row in scores:
+        ends, singles = list(map(add, opened, row[3::4])), row[4::4]
+        begun = [closed + score for score in row[1::4]]
+        continued = list(map(add, opened, row[2::4]))
+        end, single = max(ends), max(singles)
+        closed, tag = max(
+            (closed + row[0], 0),
+            (closed + single, 4 * singles.index(single) + 4),
+            (end, 4 * ends.index(end) + 3),
+        )
+        opened = list(map(max, begun, continued))
+        steps.append((tag, begun, opened))
+    tags, within = [], -1
+    for tag, begun, opened in reversed(steps):
+        if within >= 0:
+            tag = 4 * within + 1 + (BEGIN if begun[within] == opened[within] else INSIDE)
+        within = (tag - 1) // 4 if tag and (tag - 1) % 4 in (INSIDE, END) else -1
+        tags.append(tag)
+    return tags[::-1]
+
+
+class Decoder:
+    """Finds the best valid spans. A negative ``outside_bias`` trades precision for recall."""
+
+    def __init__(self, labels: int, outside_bias: float = 0.0) -> None:
+        label, role = np.divmod(np.arange(-1, 4 * labels), 4)
+        label += 1  # 0 stands for no open span
+        self._leaves_open = label * ((role == BEGIN) | (role == INSIDE))
+        self._needs_open = label * ((role == INSIDE) | (role == END))
+        self._starts = (label > 0) & (self._needs_open == 0)
+        self._finishes = (label > 0) & (self._leaves_open == 0)
+        self._bias = np.array([outside_bias] + [0] * 4 * labels, np.float32)
+
+    def __call__(self, log_probabilities: np.ndarray, opens: np.ndarray) -> Spans:
+        """Decode ``[N, tags]`` scores. No span crosses a token that ``opens`` a sentence."""
+        doubtful = (log_probabilities[:, 0] < _SURELY_OUTSIDE).nonzero()[0]
+        own = log_probabilities.take(doubtful, axis=0)
+        scores = own + self._bias
+        tags = scores.argmax(axis=1)
+        # Runs of doubtful tokens are independent, and most are valid as they stand.
+        fresh = np.ones(len(doubtful) + 1, bool)
+        fresh[1:-1] = (doubtful[1:] != doubtful[:-1] + 1) | opens[doubtful[1:]]
+        left, needed = self._leaves_open[tags], self._needs_open[tags]
+        broken = (left * fresh[1:] + needed * fresh[:-1]).astype(bool)
+        broken[1:] |= (left[:-1] != needed[1:]) & ~fresh[1:-1]
+        if broken.any():
+            bounds = fresh.nonzero()[0]
+            for run in set(bounds.searchsorted(broken.nonzero()[0], "right").tolist()):
+                start, end = bounds[run - 1 : run + 1].tolist()
+                tags[start:end] = best_valid_tags(scores[start:end].tolist())
+        first, last = self._starts[tags].nonzero()[0], self._finishes[tags].nonzero()[0]
+        chosen = own[np.arange(len(tags)), tags].astype(np.float64) * (tags > 0)
+        joint = np.exp(np.add.reduceat(chosen, first))
+        return Spans(doubtful[first], doubtful[last], (tags[first] - 1) // 4, joint)
+
+
+def evidence(spans: Spans) -> np.ndarray:
+    """What an entity's calibrated score rests on, ``[3, spans]``: log-odds, length and a constant."""
+    probability = spans.probability * (1 - 2e-6) + 1e-6
+    odds = np.log(probability / (1 - probability))
+    return np.array([odds, np.log(spans.last - spans.first + 1), np.ones(len(odds))])

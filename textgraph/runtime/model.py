@@ -1,0 +1,149 @@
+"""What a tagger and a classifier share: batching, threads, and running the network."""
+
+import logging
+import os
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+import numpy as np
+
+from textgraph.errors import TextgraphError
+from textgraph.features.context import blocks_of, open_transformer
+from textgraph.graphs.word_graph import graph_arrays
+from textgraph.runtime.folder import Bundle
+from textgraph.runtime.session import Session
+from textgraph.runtime.word_table import WordTable
+from textgraph.text.document import Document
+from textgraph.text.passages import Passage, Tokens, in_batches
+
+LONGEST_TEXT = 100_000_000
+MOST_THREADS = 4  # beyond this, the Python share of the work leaves nothing to gain
+
+T = TypeVar("T")
+log = logging.getLogger("textgraph")
+
+
+class Nodes(NamedTuple):
+    """The network's view of N tokens: word ``keys``, word ``vectors`` and transformer ``context``."""
+
+    keys: np.ndarray
+    vectors: np.ndarray
+    context: np.ndarray
+
+
+class Model(ABC):
+    """A trained model. It may be shared between threads and sent to other processes."""
+
+    task: ClassVar[str]
+    batch_characters: ClassVar[int]
+
+    def __init__(self, bundle: Bundle, threads: int | None = None, device: str = "auto") -> None:
+        if threads is not None and threads < 1:
+            raise TextgraphError(f"threads must be 1 or more, not {threads}.")
+        self.bundle = bundle
+        self.labels: list[str] = bundle.config["labels"]
+        self.settings: dict[str, Any] = bundle.config["settings"]
+        self.threads, self.device = threads, device
+        self.table = WordTable(bundle)
+        self._network = Session(bundle.files["network.onnx"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.bundle, self.threads, self.device)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(labels={self.labels})"
+
+    @cached_property
+    def transformer(self) -> Any:
+        """The encoder of contextual features, or ``None``."""
+        record = self.bundle.config["transformer"]
+        return record and open_transformer(
+            record, self.bundle.under("transformer"), self.device, self.threads
+        )
+
+    def __call__(self, text: str | Document) -> Document:
+        """The result for one text."""
+        return self.predict([_document(text)])[0]
+
+    def pipe(self, texts: Iterable[str | Document]) -> Iterator[Document]:
+        """One result for each text, in order: lazy, batched, and the same as calling the model."""
+        if isinstance(texts, str | bytes | Document):
+            raise TextgraphError("pipe takes many texts. Pass [text], or call the model on one.")
+        documents = (_document(text, index) for index, text in enumerate(texts))
+        batches = in_batches(documents, self.batch_characters)
+        return chain.from_iterable(self._in_threads(self.predict, batches))
+
+    @abstractmethod
+    def predict(self, documents: Sequence[Document]) -> list[Document]:
+        """The results for one batch."""
+
+    @staticmethod
+    @abstractmethod
+    def passages(documents: Iterable[Document]) -> Iterator[Passage]:
+        """The passages of documents, as this task cuts them."""
+
+    @staticmethod
+    @abstractmethod
+    def tokens(passages: Sequence[Passage]) -> Tokens:
+        """The tokens of passages, as this task needs them."""
+
+    def nodes(self, tokens: Tokens) -> Nodes:
+        """Look up the features of tokens."""
+        keys, vectors = self.table(tokens.words)
+        if self.transformer is None:
+            return Nodes(keys, vectors, vectors[:, :0])
+        return Nodes(keys, vectors, self.transformer.encode(blocks_of(tokens.words, tokens.sizes)))
+
+    def inputs(self, tokens: Tokens, nodes: Nodes) -> dict[str, np.ndarray]:
+        """The network's inputs: the fields of ``GraphArrays``, ``vectors`` and ``context``."""
+        graph = graph_arrays(nodes.keys, tokens.opens, tokens.sizes, self.settings["same_word"])
+        return {"vectors": nodes.vectors, "context": nodes.context, **graph._asdict()}
+
+    def run(self, inputs: dict[str, np.ndarray]) -> np.ndarray:
+        """The network's output: ``[N, tags]`` log-probabilities, or ``[G, labels]`` logits."""
+        output, residual = self._network(inputs)
+        if not (residual <= self.settings["tolerance"]).all():
+            log.warning("The fixed point was not reached: the residual is %.2g.", residual.max())
+        return output
+
+    def outputs(
+        self, documents: Iterable[Document]
+    ) -> Iterator[tuple[list[Passage], Tokens, Nodes, np.ndarray]]:
+        """Run the network over documents of any length, a bounded batch of passages at a time."""
+        for passages in in_batches(self.passages(documents), self.batch_characters):
+            tokens = self.tokens(passages)
+            nodes = self.nodes(tokens)
+            yield passages, tokens, nodes, self.run(self.inputs(tokens, nodes))
+
+    def _in_threads(self, work: Callable[[Any], T], batches: Iterator[Any]) -> Iterator[T]:
+        yield from map(work, islice(batches, 1))  # a short job starts no thread
+        threads = min(self.threads or os.cpu_count() or 1, MOST_THREADS)
+        if threads == 1 or self.transformer is not None:  # torch has threads of its own
+            yield from map(work, batches)
+            return
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        pending: deque[Future[T]] = deque()
+        with ThreadPoolExecutor(threads) as pool:
+            for batch in batches:
+                pending.append(pool.submit(work, batch))
+                if len(pending) > 2 * threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+
+def _document(text: object, index: int | None = None) -> Document:
+    document = text if isinstance(text, Document) else Document(text)  # type: ignore[arg-type]
+    if isinstance(document.text, str) and len(document.text) <= LONGEST_TEXT:
+        return document
+    which = "The text" if index is None else f"The text at index {index}"
+    if isinstance(document.text, str):
+        raise TextgraphError(f"{which} is longer than {LONGEST_TEXT:,} characters. Split it.")
+    hint = " Give many texts to pipe()." if index is None and isinstance(text, list) else ""
+    found = "None" if document.text is None else f"of type {type(document.text).__name__}"
+    raise TextgraphError(f"{which} is {found}, not a string.{hint}")

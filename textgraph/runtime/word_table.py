@@ -1,0 +1,66 @@
+"""Each word type's node vector: folded into a table on saving, or computed when first met."""
+
+import json
+import threading
+from collections.abc import Sequence
+from itertools import repeat
+
+import numpy as np
+import safetensors.numpy
+
+from textgraph.features.lexicon import Lexicon
+from textgraph.features.spelling import Spelling
+from textgraph.features.words import word_features
+from textgraph.runtime.folder import Bundle
+from textgraph.runtime.session import Session
+
+CACHED_WORDS = 60_000
+CACHED_CHARACTERS = 2_000_000
+
+
+class WordTable:
+    """Maps token strings to their keys and vectors, safely across threads and in bounded memory."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        vocabulary = json.loads(bundle.files["vocabulary.json"])
+        arrays = safetensors.numpy.load(bundle.files["words.safetensors"])
+        self.spelling = Spelling(vocabulary["spelling"])
+        self.lexicon = Lexicon(files) if (files := bundle.under("lexicon")) else None
+        self._spelling_vectors = arrays["spelling"]
+        self._embed = Session(bundle.files["words.onnx"])
+        self._folded = folded = len(vocabulary["words"])
+        self._rows = dict(zip(vocabulary["words"], range(folded), strict=True))
+        self._keys = np.empty(folded + CACHED_WORDS, np.uint64)
+        self._vectors = np.empty((folded + CACHED_WORDS, arrays["vectors"].shape[1]), np.float32)
+        self._keys[:folded] = arrays["keys"]
+        np.multiply(arrays["vectors"], arrays["scales"], out=self._vectors[:folded])
+        self._characters = 0
+        self._lock = threading.Lock()
+
+    def compute(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """``keys`` ``[U]`` and ``vectors`` ``[U, width]``, from the network and not the table."""
+        # A product with a single row is summed in another order, so there are always two.
+        keys, spelling, lexicon = word_features([*words, "."], self.spelling, self.lexicon)
+        rows = self._spelling_vectors.take(spelling, axis=0)
+        (vectors,) = self._embed({"spelling": rows, "lexicon": lexicon})
+        return keys[:-1], vectors[:-1]
+
+    def __call__(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """``keys`` ``[N]`` and ``vectors`` ``[N, width]`` of at most ``CACHED_WORDS`` tokens."""
+        with self._lock:
+            table = self._rows
+            if len(table) + len(words) > len(self._keys) or self._characters > CACHED_CHARACTERS:
+                for _ in range(len(table) - self._folded):
+                    table.popitem()
+                self._characters = 0
+            rows = np.fromiter(map(table.get, words, repeat(-1)), np.int64, len(words))
+            missing = (rows < 0).nonzero()[0]
+            if len(missing):
+                unseen = list(map(words.__getitem__, missing.tolist()))
+                new = list(dict.fromkeys(unseen))
+                first, end = len(table), len(table) + len(new)
+                self._keys[first:end], self._vectors[first:end] = self.compute(new)
+                table.update(zip(new, range(first, end), strict=True))
+                self._characters += sum(map(len, new))
+                rows[missing] = list(map(table.__getitem__, unseen))
+            return self._keys.take(rows), self._vectors.take(rows, axis=0)

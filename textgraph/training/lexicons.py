@@ -1,0 +1,122 @@
+"""Lexicons by name: building, saving and caching them, and choosing one for a training text."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from textgraph.errors import TextgraphError
+from textgraph.features.context import torch_device
+from textgraph.features.lexicon import ENGLISH, Lexicon
+from textgraph.features.word_vectors import read_word_vectors
+from textgraph.runtime.folder import Bundle, check_destination, read_folder, write_folder
+from textgraph.text.normal import normal_form
+from textgraph.training.cache import cache_folder
+
+MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
+_COMMON_WORDS = 20_000
+_LEAST_COVERAGE = 0.55
+
+log = logging.getLogger("textgraph")
+
+
+def open_lexicon(folder: Path) -> Lexicon:
+    return Lexicon(read_folder(folder, ["lexicon"]).files)
+
+
+def make_lexicon(
+    encoders: Sequence[str],
+    texts: Iterable[str],
+    out: str | PathLike[str],
+    *,
+    words: int = 60_000,
+    contexts: int = 0,
+    width: int = 256,
+    bits: int = 4,
+    device: str = "auto",
+    overwrite: bool = False,
+    credit: str = "",
+) -> Lexicon:
+    """Distil Hugging Face ``encoders`` over ``texts`` and save the lexicon as the folder ``out``.
+
+    Each of the ``words`` commonest words is encoded alone and in ``contexts`` of its sentences or
+    more. ``credit`` is added to the folder's card.
+    """
+    if min(words, contexts, width - 1) < 0 or bits not in (2, 4, 8):
+        raise TextgraphError(
+            "words and contexts must be 0 or more, width 1 or more, bits 2, 4 or 8."
+        )
+    check_destination(Path(out), overwrite)
+    from textgraph.features.lexicon_building import build_lexicon
+    from textgraph.features.transformer import Transformer
+
+    opened = [Transformer(name, device=torch_device(device)) for name in encoders]
+    lexicon = build_lexicon(opened, texts, words, contexts, width, bits)
+    save_lexicon(lexicon, Path(out), overwrite, credit)
+    return lexicon
+
+
+def save_lexicon(lexicon: Lexicon, out: Path, overwrite: bool, credit: str) -> None:
+    about = lexicon.about
+    card = (
+        f"# A textgraph lexicon\n\n{about['words']:,} words, each with {about['width']} numbers of "
+        f"{about['bits']} bits. Distilled from:\n\n"
+        + "".join(f"- `{source}`\n" for source in about["sources"])
+        + f"\n{credit}"
+    )
+    write_folder(Bundle({"kind": "lexicon"}, dict(lexicon.files)), card, out, overwrite)
+
+
+def is_english(words: Sequence[str], counts: np.ndarray) -> bool:
+    """Whether most tokens with letters are common English words.
+
+    Rare entries are no evidence: the English lexicon has the commonest words of many languages.
+    """
+    sample = np.argsort(-counts, kind="stable")[:50_000]
+    sample = sample[np.array([words[index].isalpha() for index in sample], bool)]
+    rows = open_lexicon(ENGLISH).find([normal_form(words[index]) for index in sample])
+    covered = counts[sample][(rows >= 0) & (rows < _COMMON_WORDS)].sum()
+    return bool(covered >= _LEAST_COVERAGE * counts[sample].sum())
+
+
+def announce_download(encoder: str, reason: str) -> None:
+    from textgraph.features.transformer import download_size
+
+    size = download_size(encoder)
+    if size != 0:
+        amount = "size unknown" if size is None else f"{size / 1e6:,.0f} MB"
+        log.warning("%s Downloading %s (%s) from Hugging Face, once.", reason, encoder, amount)
+
+
+def _cached_lexicon(encoder: str, reason: str, device: str) -> Lexicon:
+    folder = cache_folder("lexicons", encoder)
+    if folder.exists():
+        return open_lexicon(folder)
+    announce_download(encoder, reason)
+    log.info("Building a lexicon from %s in %s", encoder, folder)
+    try:
+        return make_lexicon([encoder], [], folder, words=0, device=device, overwrite=True)
+    except TextgraphError as error:
+        cause = str(error).splitlines()[0]
+        raise TextgraphError(
+            f"{cause}\nTo train without a lexicon, pass --lexicon none."
+        ) from error
+
+
+def choose_lexicon(name: str, english: bool, device: str) -> Lexicon | None:
+    """The lexicon that the ``lexicon`` setting names."""
+    path = Path(name).expanduser()
+    if name == "none":
+        return None
+    if name == "english" or (name == "auto" and english):
+        return open_lexicon(ENGLISH)
+    if name == "auto":
+        reason = "The English lexicon covers too little of this text."
+        return _cached_lexicon(MULTILINGUAL, reason, device)
+    if path.is_file():
+        return read_word_vectors(path)
+    if (path / "about.json").exists() or (path / "vectors.safetensors").exists():
+        return open_lexicon(path)
+    return _cached_lexicon(str(path) if path.is_dir() else name, "The lexicon needs it.", device)

@@ -1,0 +1,111 @@
+"""Recipes: TOML files that name a run's data and settings."""
+
+import glob
+import random
+import tomllib
+from dataclasses import dataclass, field, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from textgraph.errors import TextgraphError
+from textgraph.formats import ReadOptions
+from textgraph.runtime.folder import is_model
+from textgraph.training.api import evaluate, read_split, split_settings, train
+from textgraph.training.metrics import Evaluation
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The keys of a recipe. Data paths lie in the data folder, and may leave out the extension.
+
+    ``hub`` is read where no data folder is given. ``sample`` keeps that many training documents.
+    With ``teacher`` (a model, or a recipe beside this one) the run distils on ``texts``.
+    """
+
+    task: str
+    train: str
+    dev: str = ""
+    test: str = ""
+    hub: str = ""
+    sample: int = 0
+    teacher: str = ""
+    texts: list = field(default_factory=list)
+    settings: dict = field(default_factory=dict)
+
+
+def read_recipe(path: Path) -> Recipe:
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+    except ValueError as error:
+        raise TextgraphError(f"{path} is not TOML in UTF-8: {error}") from None
+    kinds: dict[str, Any] = {key.name: key.type for key in fields(Recipe)}
+    for key, value in table.items():
+        if key not in kinds:
+            raise TextgraphError(
+                f"{path}: a recipe has no key {key!r}. It has {', '.join(kinds)}; "
+                "training settings go under [settings]."
+            )
+        if not isinstance(value, kinds[key]):
+            raise TextgraphError(f"{path}: {key} must be a {kinds[key].__name__}, not {value!r}.")
+    if missing := {"task", "train"} - table.keys():
+        raise TextgraphError(f"{path}: the recipe lacks {' and '.join(sorted(missing))}.")
+    return Recipe(**table)
+
+
+def _locate(name: str, folder: Path) -> Path:
+    """Find ``ner/conll2003/train`` whether ``folder`` holds all data sets or is this one's own."""
+    parts = Path(name).parts
+    for skipped in range(len(parts)):
+        path = folder.joinpath(*parts[skipped:])
+        found = [path] if path.exists() else sorted(path.parent.glob(f"{glob.escape(path.name)}.*"))
+        if len(found) > 1:
+            raise TextgraphError(f"{name} could be {found[0]} or {found[1]}. Name it in full.")
+        if found:
+            return found[0]
+    raise TextgraphError(f"The recipe needs {name}, which is not in {folder}. Check --data-dir.")
+
+
+def run_recipe(
+    recipe: str | PathLike[str],
+    out: str | PathLike[str],
+    *,
+    data_dir: str | PathLike[str] | None = None,
+    overwrite: bool = False,
+    resume: bool = False,
+    **settings: Any,
+) -> tuple[Any, Evaluation | None]:
+    """Run a recipe, with ``settings`` over its own. Returns the model, and its test scores if any."""
+    path = Path(recipe)
+    plan = read_recipe(path)
+    given = plan.settings | settings
+    config, options = split_settings({**given, "task": plan.task})
+    folder = Path(data_dir or path.parent)
+    data: Any
+    dev: Any
+    test: Any
+    if plan.hub and data_dir is None:
+        data, dev, test = plan.hub, None, plan.hub
+    else:
+        data, dev, test = (
+            _locate(n, folder) if n else None for n in (plan.train, plan.dev, plan.test)
+        )
+    texts = [_locate(str(name), folder) for name in plan.texts]
+    if plan.sample:
+        documents = read_split(data, plan.task, options, "train")
+        data = random.Random(0).sample(documents, min(plan.sample, len(documents)))
+    given |= {"dev": dev, "overwrite": overwrite, "resume": resume}
+    if plan.teacher:
+        from textgraph.training.distillation import distill
+
+        teacher = plan.teacher
+        if teacher.endswith(".toml"):
+            teacher = f"{Path(out).resolve()}-teacher"
+            if not is_model(Path(teacher)):
+                lesson = path.parent / plan.teacher
+                run_recipe(lesson, teacher, data_dir=data_dir, resume=True, device=config.device)
+        model = distill(teacher, texts, out, gold=data, **given)
+    else:
+        model = train(plan.task, data, out, **given)
+    reading = {key.name: getattr(options, key.name) for key in fields(ReadOptions)}
+    return model, test and evaluate(model, test, **reading)
