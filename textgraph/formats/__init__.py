@@ -1,6 +1,6 @@
 """Readers and writers: files and data sets to and from ``Document``."""
 
-from textgraph.formats.corpus import Corpus, overlap, read, read_texts
+from textgraph.formats.corpus import Corpus, convert, overlap, read, read_texts
 from textgraph.formats.options import ReadOptions
 from textgraph.formats.output import open_output
 from textgraph.formats.sources import has_split
@@ -9,6 +9,7 @@ from textgraph.formats.writers import write
 __all__ = [
     "Corpus",
     "ReadOptions",
+    "convert",
     "has_split",
     "open_output",
     "overlap",

@@ -61,7 +61,5 @@ def _span(line: str, text: str, reading: Reading, place: Place) -> RawSpan:
     # brat also breaks a span into fragments at a line break, and that span is continuous.
     gaps = zip(edges[1:-1:2], edges[2::2], strict=True)
     if any(end > start or text[end:start].strip() for end, start in gaps):
-        raise place.error(
-            f"{quote(name)[1:-1]} is discontinuous ({offsets}); make it one span or several entities"
-        )
+        raise place.error(f"{quote(name)[1:-1]} is discontinuous ({offsets}); join it or split it")
     return RawSpan(edges[0], edges[-1], reading.label(label, place), repeated or None)

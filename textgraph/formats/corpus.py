@@ -5,12 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TextIO
 
 from textgraph.errors import TextgraphError
+from textgraph.formats.conll_writer import write_conll
+from textgraph.formats.lines import peek
 from textgraph.formats.notes import Place, counted, printable, quote
 from textgraph.formats.options import DEFAULTS, ReadOptions, Task
 from textgraph.formats.reading import Located, Reading, check_size
 from textgraph.formats.sources import Source, locate, source_name
+from textgraph.formats.writers import write
 from textgraph.text.document import Document
 
 log = logging.getLogger("textgraph")
@@ -102,6 +106,23 @@ def stream(source: Source, reading: Reading, split: str | None = None) -> Locate
         raise Place(source_name(source)).error(f"no labelled documents: {why}")
     reading.note_similar_labels()
     _note_joined_labels(reading)
+
+
+def convert(
+    source: Source,
+    output: TextIO,
+    to: str,
+    task: Task | None = None,
+    options: ReadOptions = DEFAULTS,
+) -> list[str]:
+    """Stream labelled data out as "jsonl" or "conll", to read back the same. Returns the notes."""
+    reading = Reading(options, task)
+    _, located = peek(stream(source, reading), 1)
+    if to == "conll" and reading.task == "ner":
+        write_conll(located, output, reading.notes, lossless=True)
+    else:
+        write((document for _, document in located), output, to, reading.task or "ner")
+    return reading.notes.lines()
 
 
 def _note_joined_labels(reading: Reading) -> None:

@@ -1,6 +1,7 @@
-"""JSON and JSON Lines to located values."""
+"""JSON and JSON Lines to located values, and a value to one line."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,6 +25,9 @@ class Decimal(float):
 
 
 _decode = json.JSONDecoder(parse_float=Decimal, strict=False).decode
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
+# What UTF-8 cannot hold, a terminal would act on, or str.splitlines would break at
+UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def parse_json(text: str, place: Place) -> Any:
@@ -91,3 +95,13 @@ def _array_of_records(value: Any) -> list[Any]:
         is_pair = len(value) == 2 and isinstance(value[0], str) and not isinstance(value[1], str)
         return [] if is_pair else value
     return []
+
+
+def json_line(record: Any) -> str:
+    try:
+        line = _encode(record)
+    except ValueError:  # NaN or infinity in a field that passes through, which JSON cannot hold
+        line = _encode(json.loads(json.dumps(record, default=str), parse_constant=lambda _: None))
+    if not line.isascii():
+        line = UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+    return line + "\n"

@@ -11,6 +11,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
+from textgraph.formats.brat import partner
+from textgraph.formats.folders import walk
+from textgraph.formats.lines import suffix_of
 from textgraph.formats.notes import Place
 
 PathName = str | os.PathLike[str]
@@ -59,10 +62,6 @@ def open_output(path: PathName | None, inputs: Iterable[PathName | None] = ()) -
 
 
 def _refuse_inputs(output: Path | int, place: Place, inputs: list[PathName]) -> None:
-    from textgraph.formats.brat import partner
-    from textgraph.formats.folders import walk
-    from textgraph.formats.lines import suffix_of
-
     for source in inputs:
         path = Path(os.path.expanduser(source))
         files: list[Any] = [0] if str(source) == "-" else [path]

@@ -91,7 +91,9 @@ def _find_task(records: Records, reading: Reading) -> tuple[Task, Records]:
         has_entities = bool(tags_key(record, reading)) or bool(spans and record[spans])
         values = (record[key] for key in _label_keys(record, reading))
         has_topics = any(not is_missing(value) and value != [] for value in values)
-        if (has_entities and not (reading.task == "topic" and has_topics)) or (spans in ("entities", "spans") and reading.task != "topic"):
+        if (has_entities and not (reading.task == "topic" and has_topics)) or (
+            spans in ("entities", "spans") and reading.task != "topic"
+        ):
             task = "ner"
         elif has_topics:
             task = "topic"

@@ -56,7 +56,7 @@ class TagDecoder:
         repairs = []
         if scheme not in ("IOB1", "IOE"):
             noun = "I- tag" if scheme == "IOB2" else "inner or closing tag"
-            repairs.append((noun, "read as an entity start", self.stray))
+            repairs.append((noun, "read as entity starts", self.stray))
         if scheme in ("BIOES", "BILOU", "BMES"):
             repairs.append(("entity", "ended without a closing tag", self.unclosed))
         for noun, what, tally in repairs:

@@ -115,3 +115,13 @@ def _token_offsets(value: Any) -> list[list[Span]] | None:
     ):
         return [[(start, end) for start, end in sentence] for sentence in value]
     return None
+
+
+def words_of(document: Document) -> list[str]:
+    """A tokenised document's words. CoNLL-U's can differ from their spelling in the text."""
+    words = [
+        document.text[start:end] for tokens in document.sentences or [] for start, end in tokens
+    ]
+    given = document.meta.get("tokens")
+    usable = isinstance(given, list) and len(given) == len(words)
+    return given if usable and all(isinstance(word, str) for word in given) else words

@@ -1,22 +1,21 @@
 """Documents to JSONL, CoNLL or CSV, one at a time."""
 
 import csv
-import json
 import logging
 import re
 from collections.abc import Iterable
 from typing import Any, TextIO
 
 from textgraph.errors import TextgraphError
+from textgraph.formats.conll_writer import write_conll
+from textgraph.formats.json_values import json_line
 from textgraph.formats.notes import Notes, Place, quote_all
 from textgraph.formats.options import Task
+from textgraph.formats.token_records import words_of
 from textgraph.text.document import Document
 
 log = logging.getLogger("textgraph")
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
-# What UTF-8 cannot hold, a terminal would act on, or str.splitlines would break at
-UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 FORMULA = re.compile(r"\s*[=+@＝＋＠－-]|[\t\r\n]")
 NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 
@@ -30,10 +29,8 @@ def write(documents: Iterable[Document], stream: TextIO, to: str, task: Task) ->
     elif to == "csv":
         _write_csv(documents, stream, task)
     elif to == "conll" and task == "ner":
-        from textgraph.formats.conll_writer import write_conll
-
         located = ((Place("input", "document", n), d) for n, d in enumerate(documents, 1))
-        write_conll(located, stream, notes, keep_records=False)
+        write_conll(located, stream, notes, lossless=False)
     else:
         raise TextgraphError(f"{task} data cannot be written as {to}; use --to jsonl")
     for note in notes.lines():
@@ -58,18 +55,8 @@ def to_record(document: Document, task: Task) -> dict[str, Any]:
     return _with_meta(record, document.meta) if document.meta else record
 
 
-def words_of(document: Document) -> list[str]:
-    """A tokenised document's words. CoNLL-U's can differ from their spelling in the text."""
-    words = [
-        document.text[start:end] for tokens in document.sentences or [] for start, end in tokens
-    ]
-    given = document.meta.get("tokens")
-    usable = isinstance(given, list) and len(given) == len(words)
-    return given if usable and all(isinstance(word, str) for word in given) else words
-
-
 def _with_meta(record: dict[str, Any], meta: dict[str, Any]) -> dict[str, Any]:
-    """An input field with the name of a result, such as gold ``labels``, becomes ``input_labels``."""
+    """A field named like a result is kept too: gold ``labels`` become ``input_labels``."""
     merged = {}
     for key, value in meta.items():
         if key in record:
@@ -79,16 +66,6 @@ def _with_meta(record: dict[str, Any], meta: dict[str, Any]) -> dict[str, Any]:
                 key = f"input_{key}"
         merged[key] = value
     return merged | record
-
-
-def json_line(record: Any) -> str:
-    try:
-        line = _encode(record)
-    except ValueError:  # NaN or infinity in a field that passes through, which JSON cannot hold
-        line = _encode(json.loads(json.dumps(record, default=str), parse_constant=lambda _: None))
-    if not line.isascii():
-        line = UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
-    return line + "\n"
 
 
 def _write_csv(documents: Iterable[Document], stream: TextIO, task: Task) -> None:

@@ -1,0 +1,57 @@
+"""Show what labelled data holds, and what is wrong with it."""
+
+import argparse
+from dataclasses import replace
+
+from textgraph.cli.reading import add_data_arguments, add_reading_options, reading_options
+from textgraph.formats import Corpus, open_output, overlap, read
+from textgraph.formats.notes import counted, printable
+from textgraph.formats.sources import split_names
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    add_reading_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    options = reading_options(args)
+    splits = [options.split] if options.split else [*split_names(args.data, options)] or [None]
+    corpora = {name: read(args.data, args.task, replace(options, split=name)) for name in splits}
+    reports = []
+    for name, corpus in corpora.items():
+        shared = {}
+        if "train" in corpora and name != "train":
+            count = overlap(corpora["train"].documents, corpus.documents)
+            shared["also in train"] = counted(count, "document")
+        reports.append(_report(corpus, f"{corpus.name} ({name})" if name else corpus.name, shared))
+    with open_output(None) as output:
+        print("\n\n".join(reports), file=output)
+
+
+def _report(corpus: Corpus, title: str, more: dict[str, str]) -> str:
+    from textgraph.formats.audit import audit
+
+    found, labels = audit(corpus), corpus.label_counts()
+    is_ner = corpus.task == "ner"
+    facts = {
+        "format": corpus.format,
+        "scheme": corpus.scheme,
+        "task": corpus.task + (", multi-label" if corpus.multi_label else ""),
+        "documents": f"{len(corpus.documents):,}",
+        "sentences": f"{found.sentences:,}",
+        "tokens": f"{found.tokens:,} (longest document {found.longest:,})",
+        "entities": f"{labels.total():,}" if is_ner else "",
+        "cut tokens": counted(found.cut_spans, "span") if is_ner else "",
+        "duplicates": f"{found.duplicates:,}",
+        "conflicts": f"{found.conflicts:,}",
+        **more,
+    }
+    lines = [title, *(f"  {name:<15}{value}" for name, value in facts.items() if value)]
+    lines += ["", f"labels ({len(labels):,})"]
+    for label, count in labels.most_common():
+        lines.append(f"  {count:>9,}  {count / labels.total():6.1%}  {label}")
+    for heading, notes in ("notes and repairs", corpus.notes), ("findings", found.findings):
+        if notes:
+            lines += ["", heading, *(f"  {note}" for note in notes)]
+    return "\n".join(map(printable, lines))
