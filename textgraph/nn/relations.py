@@ -5,6 +5,7 @@ A relation maps node states ``[N, D]`` to messages ``[N, D]``, zero for a node w
 export to ONNX.
 """
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -14,33 +15,29 @@ from torch_geometric.nn.resolver import aggregation_resolver
 
 Relation = Callable[[Tensor], Tensor]
 
+_aggregation = functools.cache(aggregation_resolver)
+
 
 def segment_sum(x: Tensor, segment: Tensor, like: Tensor) -> Tensor:
-    """Sum the rows of ``x`` ``[N, D]`` by ``segment`` ``[N]``, into as many rows as ``like`` has."""
-    return _SegmentSum.apply(x.new_zeros(like.shape[0], x.shape[1]), segment, x)
+    """Sum the rows of ``x`` ``[N, D]`` by ``segment`` ``[N]``, into ``len(like)`` rows.
 
-
-class _SegmentSum(torch.autograd.Function):
-    """``index_add``, exported as ScatterND, which adds whole rows and not single elements."""
-
-    @staticmethod
-    def forward(ctx, zeros: Tensor, segment: Tensor, x: Tensor) -> Tensor:  # type: ignore[no-untyped-def]
-        ctx.save_for_backward(segment)
-        return zeros.index_add(0, segment, x)
-
-    @staticmethod
-    def backward(ctx, gradient: Tensor) -> tuple[None, None, Tensor]:  # type: ignore[no-untyped-def]
-        return None, None, gradient.index_select(0, ctx.saved_tensors[0])
-
-    @staticmethod
-    def symbolic(g, zeros, segment, x):  # type: ignore[no-untyped-def]
-        rows = g.op("Unsqueeze", segment, g.op("Constant", value_t=torch.tensor([1])))
-        return g.op("ScatterND", zeros, rows, x, reduction_s="add").setType(zeros.type())
+    In an exported network, ``segment`` must be sorted.
+    """
+    if not torch.onnx.is_in_onnx_export():
+        return x.new_zeros(like.shape[0], x.shape[1]).index_add_(0, segment, x)
+    if (segment[1:] < segment[:-1]).any():
+        raise ValueError("segment_sum exports only for sorted segments")
+    # ONNX Runtime's ScatterND loses updates when it runs on several threads, and ScatterElements
+    # is slow on wide rows. Differences of a running total are safe, and in float64 exact enough.
+    counts = segment.new_zeros(like.shape[0]).scatter_add(0, segment, torch.ones_like(segment))
+    ends = counts.cumsum(0)
+    running = torch.cat([x.new_zeros(1, int(x.shape[1])), x]).double().cumsum(0)
+    return (running.index_select(0, ends) - running.index_select(0, ends - counts)).to(x.dtype)
 
 
 def gather(x: Tensor, index: Tensor) -> Tensor:
     """The rows of ``x`` at ``index``, where ``len(x)`` stands for a row of zeros."""
-    return torch.cat([x, x.new_zeros(1, x.shape[1])]).index_select(0, index)
+    return torch.cat([x, x.new_zeros(1, int(x.shape[1]))]).index_select(0, index)
 
 
 class Edges(NamedTuple):
@@ -51,7 +48,7 @@ class Edges(NamedTuple):
     aggregation: str = "sum"
 
     def __call__(self, x: Tensor) -> Tensor:
-        reduce = aggregation_resolver(self.aggregation)
+        reduce = _aggregation(self.aggregation)
         return reduce(x.index_select(0, self.source), self.target, dim_size=x.shape[0])
 
 
@@ -67,9 +64,9 @@ class Slot(NamedTuple):
 class Hubs(NamedTuple):
     """The mean over the other members of a node's clique, in linear time.
 
-    ``members`` ``[M]`` are the nodes in cliques of two or more, ``hub`` ``[M]`` their cliques,
-    ``sizes`` ``[H]`` the cliques' sizes as floats, and ``place`` ``[N]`` each node's index in
-    ``members``, or M for none.
+    ``members`` ``[M]`` are the nodes in cliques of two or more, ``hub`` ``[M]`` their cliques
+    (sorted), ``sizes`` ``[H]`` the cliques' sizes as floats, and ``place`` ``[N]`` each node's
+    index in ``members``, or M for none.
     """
 
     members: Tensor
@@ -90,10 +87,10 @@ def relations_of(
     """One relation for each edge type of a PyG graph, by gather wherever that is possible."""
     if edge_type is None and len(aggregations) > 1:
         raise ValueError(f"a network with {len(aggregations)} edge types needs edge_type")
-    if edge_type is not None and edge_type.numel() and edge_type.max() >= len(aggregations):
-        raise ValueError(
-            f"edge type {int(edge_type.max())} is past the network's {len(aggregations)} edge types"
-        )
+    if edge_type is not None:
+        unknown = edge_type[(edge_type < 0) | (edge_type >= len(aggregations))]
+        if len(unknown):
+            raise ValueError(f"edge type {int(unknown[0])} is outside 0 to {len(aggregations) - 1}")
     relations: list[Relation] = []
     for kind, aggregation in enumerate(aggregations):
         source, target = edge_index if edge_type is None else edge_index[:, edge_type == kind]
