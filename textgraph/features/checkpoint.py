@@ -9,6 +9,7 @@ from typing import Any
 import huggingface_hub
 import torch
 import transformers
+from tqdm.auto import tqdm
 
 from textgraph.errors import TextgraphError
 from textgraph.features.pieces import MAX_PIECES, Pieces
@@ -91,9 +92,10 @@ def download_size(name: str) -> int | None:
     try:
         if _cached(name, None):
             return 0
-        with quiet():
-            files = huggingface_hub.snapshot_download(name, allow_patterns=FILES, dry_run=True)
-        return sum(file.file_size for file in files if file.will_download)
+        files = huggingface_hub.snapshot_download(
+            name, allow_patterns=FILES, dry_run=True, tqdm_class=_SilentBar
+        )
+        return sum(file.file_size or 0 for file in files if file.will_download)
     except Exception:  # the HTTP client's errors share no base with the Hub's
         return None
 
@@ -102,7 +104,8 @@ def download_size(name: str) -> int | None:
 def quiet() -> Iterator[None]:
     """Silence the load reports and progress bars of transformers."""
     log = transformers.logging
-    verbosity, hook = log.get_verbosity(), log.set_tqdm_hook(_no_bar)
+    verbosity = log.get_verbosity()
+    hook = log.set_tqdm_hook(lambda _, args, options: _SilentBar(*args, **options))
     log.set_verbosity_error()
     try:
         yield
@@ -111,8 +114,9 @@ def quiet() -> Iterator[None]:
         log.set_tqdm_hook(hook)
 
 
-def _no_bar(factory: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    return factory(*args, **{**kwargs, "disable": True})
+class _SilentBar(tqdm):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **{**options, "disable": True})
 
 
 @contextmanager

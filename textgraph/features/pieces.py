@@ -1,6 +1,7 @@
 """Words to the piece ids of a Hugging Face tokenizer, without torch or transformers."""
 
 import json
+from typing import cast
 
 from tokenizers import Tokenizer
 
@@ -24,8 +25,8 @@ class Pieces:
         tokenizer.encode_special_tokens = True  # a literal "[SEP]" is text
 
         model = json.loads(tokenizer_json)["model"]
-        self._unknown = model.get("unk_id") or tokenizer.token_to_id(model.get("unk_token") or "")
-        self._unknown = self._unknown or 0
+        unknown = model.get("unk_id") or tokenizer.token_to_id(model.get("unk_token") or "")
+        self._unknown: int = unknown or 0
         added = tokenizer.get_added_tokens_decoder()
         self._control = {piece for piece, token in added.items() if token.special}
         self._cache: dict[str, list[int]] = {}
@@ -63,7 +64,8 @@ class Pieces:
         ]
         # One pre-split sequence, not a batch: batches start a thread pool that breaks on fork.
         encoding = self.tokenizer.encode(texts, is_pretokenized=True, add_special_tokens=False)
-        for word, piece in zip(encoding.word_ids, encoding.ids, strict=True):
+        owners = cast(list[int], encoding.word_ids)  # None marks only control pieces
+        for word, piece in zip(owners, encoding.ids, strict=True):
             # SentencePiece vocabularies hold "</s>" as an ordinary piece too.
             pieces[word].append(self._unknown if piece in self._control else piece)
         return [ids[:MAX_PIECES] or [self._unknown] for ids in pieces]
