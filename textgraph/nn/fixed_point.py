@@ -111,7 +111,7 @@ class FixedPointGNN(nn.Module):
         batch: Tensor | None = None,
         batch_size: int = 1,
     ) -> FixedPoint:
-        """Solve a PyG graph or batch. ``batch_size`` is needed only if the last graphs are empty."""
+        """Solve a PyG graph or batch. Give ``batch_size`` if the last graphs may be empty."""
         if (edge_attr is None) != (self.edge_gate is None):
             raise ValueError("edge_attr and edge_channels must be given together")
         edge_type = edge_type if self.context.typed else None

@@ -84,7 +84,9 @@ class GIN(nn.Module):
         if residual and in_channels != width:
             raise ValueError(f"residual layers need in_channels ({in_channels}) == width ({width})")
         types = edge_types or 1
-        self.aggregations = [aggregation] * types if isinstance(aggregation, str) else [*aggregation]
+        self.aggregations = (
+            [aggregation] * types if isinstance(aggregation, str) else [*aggregation]
+        )
         if len(self.aggregations) != types:
             raise ValueError(f"{len(self.aggregations)} aggregations for {types} edge types")
         local = 0 if long_range_layers is None else layers - long_range_layers

@@ -17,7 +17,7 @@ MARKER_DOMAIN = "textgraph"
 def repeat(
     body: Callable[..., tuple[Tensor, ...]], carried: tuple[Tensor, ...], limit: int
 ) -> tuple[Tensor, ...]:
-    """Run ``again, *carried = body(*carried)`` until ``again`` is false, at most ``limit`` times."""
+    """Run ``again, *carried = body(*carried)`` while ``again`` holds, at most ``limit`` times."""
     if torch.onnx.is_in_onnx_export():
         results = body(*_Marker.apply("LoopStart", limit, *carried))
         return _Marker.apply("LoopEnd", limit, *results)[1:]

@@ -4,9 +4,9 @@
 
 If each relation divides by the receiver's degree, the Lipschitz constant in the largest node norm
 is at most the greatest ``|sum(W_r v_r)|`` over unit vectors. By Cauchy-Schwarz that is at most the
-spectral norm of ``[W_1 / sqrt(p_1), ..., W_R / sqrt(p_R)]`` for any shares ``p`` that sum to 1. With
-shares in proportion to ``|W_r|`` this never exceeds ``sum(|W_r|)``, and is up to ``sqrt(R)`` times
-smaller. Dividing by the sender's degree is the dual case: the sum of node norms, and ``W_r``
+spectral norm of ``[W_1 / sqrt(p_1), ..., W_R / sqrt(p_R)]`` for any shares ``p`` that sum to 1.
+With shares in proportion to ``|W_r|`` this never exceeds ``sum(|W_r|)``, and is up to ``sqrt(R)``
+times smaller. Dividing by the sender's degree is the dual case: the sum of node norms, and ``W_r``
 transposed.
 """
 
@@ -72,7 +72,7 @@ class Transition(nn.Module):
     def relations(
         self, edge_index: Tensor, edge_type: Tensor | None, gate: Tensor
     ) -> list[Relation]:
-        """Each edge type's relation: an edge's ``gate`` ``[E, 1]``, from 0 to 1, over the degree."""
+        """Each edge type's relation. An edge weighs its ``gate`` (0 to 1) over the degree."""
         relations: list[Relation] = []
         for kind in range(len(self.weight)):
             chosen = slice(None) if edge_type is None else edge_type == kind
