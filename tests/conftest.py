@@ -1,8 +1,11 @@
 """Fixtures shared by the whole suite."""
 
 import string
+from pathlib import Path
 
 import pytest
+
+import textgraph
 
 
 @pytest.fixture(scope="session")
@@ -30,3 +33,40 @@ def tiny_encoder(tmp_path_factory):
         torch.manual_seed(0)
         transformers.BertModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keep built lexicons and teachers' labels out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture(scope="session")
+def tagger_folder(examples, tmp_path_factory):
+    out = tmp_path_factory.mktemp("models") / "tagger"
+    textgraph.train("ner", examples / "entities.conll", out, lexicon="none", width=48, epochs=25)
+    return out
+
+
+@pytest.fixture(scope="session")
+def tagger(tagger_folder):
+    return textgraph.load(tagger_folder)
+
+
+@pytest.fixture(scope="session")
+def classifier_folder(examples, tmp_path_factory):
+    out = tmp_path_factory.mktemp("models") / "classifier"
+    textgraph.train("topic", examples / "topics.csv", out, lexicon="none", width=32, epochs=15)
+    return out
+
+
+@pytest.fixture(scope="session")
+def classifier(classifier_folder):
+    return textgraph.load(classifier_folder)
