@@ -38,3 +38,8 @@ class Document:
         if self.scores:
             return max(self.scores, key=self.scores.__getitem__)
         return self.labels[0] if self.labels else None
+
+    def _repr_html_(self) -> str:
+        from textgraph.report.documents import notebook_html
+
+        return notebook_html(self)

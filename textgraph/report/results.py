@@ -1,0 +1,82 @@
+"""What the terminal and the pages both show of a result, apart from how it looks."""
+
+import zlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from textgraph.text.document import Document, Entity
+
+if TYPE_CHECKING:
+    from textgraph.training.metrics import Evaluation
+
+LABELS_SHOWN = 3
+_SCORE_NAMES = {
+    "accuracy": "Accuracy",
+    "network_accuracy": "Accuracy of the network alone",
+    "linear_accuracy": "Accuracy of the linear term alone",
+    "macro_f1": "Macro F1",
+    "f1": "F1",
+    "precision": "Precision",
+    "recall": "Recall",
+    "threshold": "Threshold",
+    "calibration_error": "Calibration error",
+    "auroc": "AUROC of the scores",
+}
+_MULTI_LABEL_NAMES = {"accuracy": "Exact match", "f1": "Micro F1"}
+
+
+class Palette(dict[str, int]):
+    """Numbers labels by their hash, so that a label tends to keep its colour from run to run.
+
+    No two labels share a colour until all ``size`` are taken.
+    """
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def __missing__(self, label: str) -> int:
+        colour = zlib.crc32(ascii(label).encode()) % self.size
+        while len(self) < self.size and colour in self.values():
+            colour = (colour + 1) % self.size
+        return self.setdefault(label, colour)
+
+
+def stretches(document: Document) -> Iterator[tuple[str, Entity | None]]:
+    """A document's text in order: each entity, and the plain text between them."""
+    at = 0
+    for entity in document.entities:
+        yield document.text[at : entity.start], None
+        yield document.text[entity.start : entity.end], entity
+        at = entity.end
+    yield document.text[at:], None
+
+
+def runners_up(document: Document) -> list[str]:
+    """The likeliest labels that were not given, to make ``LABELS_SHOWN`` in all."""
+    ranked = sorted(document.scores, key=document.scores.__getitem__, reverse=True)
+    others = [label for label in ranked if label not in document.labels]
+    return others[: max(0, LABELS_SHOWN - len(document.labels))]
+
+
+def overall_scores(evaluation: "Evaluation") -> list[tuple[str, str]]:
+    """The names and values of an evaluation's overall scores, with the headline first."""
+    metrics, names = evaluation.metrics, _SCORE_NAMES
+    keys = [key for key in names if key in metrics]
+    if "threshold" in metrics:
+        names = names | _MULTI_LABEL_NAMES
+    elif evaluation.task == "topic":  # with one label a text, these three repeat the accuracy
+        keys = [key for key in keys if key not in ("f1", "precision", "recall")]
+    keys.sort(key=lambda key: key != evaluation.headline[0])
+    return [(names[key], f"{metrics[key]:.3f}") for key in keys]
+
+
+def label_rows(evaluation: "Evaluation") -> list[list[str]]:
+    """A header, then each label with its scores."""
+    return [["Label", "Precision", "Recall", "F1", "Support"]] + [
+        [
+            label,
+            *(f"{row[key]:.3f}" for key in ("precision", "recall", "f1")),
+            f"{row['support']:,}",
+        ]
+        for label, row in evaluation["per_label"].items()
+    ]
