@@ -6,7 +6,6 @@ import json
 from textgraph.errors import TextgraphError
 
 MAX_TOKENS = 200  # a label spells out its whole neighbourhood, so the output can grow as a cube
-JOINERS = "\u200c\u200d"  # unprintable to Python, but part of Persian words and of emoji
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from textgraph.graphs.wl import readable_labels, subtree_kernel, wl_labels, wl_test
+    from textgraph.report.characters import one_line
     from textgraph.text.tokens import tokenize
 
     if not 0 <= args.rounds <= MAX_TOKENS:
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     result = wl_test(*args.texts)
     last = max(args.rounds, result.distinguished_at or 0)
     rounds = [
-        [[_visible(label) for label in labels] for labels in pair]
+        [[one_line(label) for label in labels] for labels in pair]
         for pair in readable_labels(args.texts, last)
     ]
     kernel = subtree_kernel(args.texts, last).tolist()
@@ -57,8 +57,3 @@ def run(args: argparse.Namespace) -> None:
     )
     since = "" if result.distinguished_at is None else f" (from round {result.distinguished_at})"
     print(f"Verdict: {result.verdict}{since}")
-
-
-def _visible(label: str) -> str:
-    """``label`` with control characters escaped, so that a terminal does not obey them."""
-    return "".join(c if c.isprintable() or c in JOINERS else ascii(c)[1:-1] for c in label)

@@ -6,16 +6,18 @@ export to ONNX.
 """
 
 import functools
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
 from torch_geometric.nn.resolver import aggregation_resolver
 
-Relation = Callable[[Tensor], Tensor]
-
 _aggregation = functools.cache(aggregation_resolver)
+
+
+class Relation(Protocol):
+    def __call__(self, x: Tensor, /) -> Tensor: ...
 
 
 def segment_sum(x: Tensor, segment: Tensor, like: Tensor) -> Tensor:

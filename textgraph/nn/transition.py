@@ -60,7 +60,7 @@ class Transition(nn.Module):
         self.activation = ACTIVATIONS[activation]()
         self.weight = nn.Parameter(torch.randn(edge_types, state, state))
         with torch.no_grad():
-            self.weight *= contraction / self.bound()
+            self.weight.mul_(contraction / self.bound())
 
     def bound(self) -> Tensor:
         """An upper bound on the update's Lipschitz constant, before the weights are scaled."""
@@ -110,7 +110,7 @@ class Transition(nn.Module):
         updated = update(state)
         probe = torch.randn_like(state)
         for step in range(1, POWER_STEPS + 1):
-            unit = nn.functional.normalize(probe, dim=(0, 1))
+            unit = probe / probe.norm().clamp(min=1e-12)
             (probe,) = torch.autograd.grad(
                 updated, state, unit, retain_graph=True, create_graph=step == POWER_STEPS
             )
