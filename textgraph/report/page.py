@@ -2,11 +2,12 @@
 
 from textgraph.report.characters import markup
 
+FOR, AGAINST = "#2f7de1", "#e0701a"  # told apart by the colour-blind, on white and on black
 
 # Every rule is under .textgraph, because a notebook applies these styles to its whole page.
 STYLE = """<style>
 .textgraph { --faint: color-mix(in srgb, currentColor 68%, transparent); --rule: #8885;
-  --up: #2f7de1; --down: #e0701a; font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
+  font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
 body.textgraph { max-width: 920px; margin: 2rem auto; padding: 0 1rem }
 .textgraph h1 { font-size: 1.6em; margin: 0 0 .2em }
 .textgraph h2 { font-size: 1.2em; margin: 1.8em 0 .3em }
@@ -34,9 +35,7 @@ body.textgraph { max-width: 920px; margin: 2rem auto; padding: 0 1rem }
 .textgraph .tiles div { border: 1px solid var(--rule); border-radius: 6px; padding: .4em .8em }
 .textgraph .tiles dt { color: var(--faint); font-size: .82em }
 .textgraph .tiles dd { font-size: 1.35em; font-weight: 600; margin: 0 }
-.textgraph .matrix td { text-align: center; padding: .3em .45em; min-width: 1.6em;
-  background: color-mix(in srgb, var(--down) var(--share), transparent) }
-.textgraph .matrix td.right { background: color-mix(in srgb, var(--up) var(--share), transparent) }
+.textgraph .matrix td { text-align: center; padding: .3em .45em; min-width: 1.6em }
 .textgraph .matrix thead th { text-align: center; padding: .3em .45em }
 .textgraph .matrix.many { font-size: .8em }
 .textgraph .matrix.many thead span { writing-mode: sideways-lr }
@@ -79,3 +78,13 @@ def table(rows: list[list[str]], left: int = 1) -> str:
 
     body = "".join(cells(row, "td") for row in rows[1:])
     return f'<div class="wide"><table><thead>{cells(rows[0], "th")}</thead>{body}</table></div>\n'
+
+
+def svg(width: float, height: float, name: str, parts: list[str]) -> str:
+    """A drawing that is well-formed XML, and takes the colour of the text round it."""
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
+        f'viewBox="0 0 {width:.0f} {height:.0f}" role="img" aria-label="{markup(name)}" '
+        'font-family="system-ui, sans-serif" font-size="13" fill="currentColor" '
+        f'stroke-linecap="round" stroke-linejoin="round">{"".join(parts)}</svg>\n'
+    )

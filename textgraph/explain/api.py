@@ -1,0 +1,66 @@
+"""``explain``: checking the request, and choosing what to explain."""
+
+from textgraph.errors import TextgraphError
+from textgraph.explain.entities import entity_reasons
+from textgraph.explain.explanation import Explanation
+from textgraph.explain.topics import topic_reasons
+from textgraph.formats.notes import quote, quote_all
+from textgraph.runtime.classifier import Classifier
+from textgraph.runtime.tagger import Tagger
+from textgraph.text.document import Document, Entity
+from textgraph.text.passages import PASSAGE_CHARACTERS, Tokens, tokens_of
+
+# The model reads the text again for each word and edge, so time grows with the square of these.
+MOST_WORDS = 1_000
+MOST_TRANSFORMER_WORDS = 150
+
+
+def explain(
+    model: Tagger | Classifier, text: str, target: str | Entity | None = None
+) -> Explanation:
+    """Measure how much each word and edge adds to the probability of each entity or label.
+
+    Args:
+        model: A tagger or a classifier.
+        text: At most 1,000 words and 10,000 characters; 150 words for a model with a transformer.
+        target: By default, everything that the model finds. For a classifier, any of its labels.
+            For a tagger, a label whose entities are wanted, or one ``Entity``, found or not.
+    """
+    tokens = _tokens(model, text)
+    if isinstance(target, Entity) and isinstance(model, Classifier):
+        raise TextgraphError(
+            "A classifier finds no entities. Give one of its labels as the target."
+        )
+    label = target.label if isinstance(target, Entity) else target
+    if label is not None and label not in model.labels:
+        raise TextgraphError(
+            f"The model has no label {quote(label)}. It has {quote_all(model.labels)}."
+        )
+    document = model(text)
+    if isinstance(model, Classifier):
+        labels = [label] if label else document.labels or [str(document.label)]
+        edges, reasons = topic_reasons(model, text, tokens, labels)
+    else:
+        wanted = [label] if label else model.labels  # a known name may have a label of its own
+        found = [entity for entity in document.entities if entity.label in wanted]
+        entities = [target] if isinstance(target, Entity) else found
+        edges, reasons = entity_reasons(model, tokens, entities)
+    offsets = list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
+    return Explanation(document, tokens.words, offsets, edges, reasons)
+
+
+def _tokens(model: Tagger | Classifier, text: str) -> Tokens:
+    if not isinstance(text, str):
+        raise TextgraphError(f"explain takes one string, not a {type(text).__name__}.")
+    if len(text) > PASSAGE_CHARACTERS:
+        raise TextgraphError(
+            f"The text has {len(text):,} characters, and the limit is {PASSAGE_CHARACTERS:,}. "
+            "Explain a part of it."
+        )
+    tokens = tokens_of(list(model.passages([Document(text)])))
+    limit = MOST_WORDS if model.transformer is None else MOST_TRANSFORMER_WORDS
+    if len(tokens.words) > limit:
+        raise TextgraphError(
+            f"The text has {len(tokens.words):,} words, and the limit is {limit:,}. Explain a part of it."
+        )
+    return tokens

@@ -1,0 +1,51 @@
+"""The reasons for a classifier's labels."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from textgraph.explain.explanation import Edge, Reason
+from textgraph.explain.occlusion import Occlusion
+from textgraph.runtime.classifier import Classifier
+from textgraph.text.document import Document
+from textgraph.text.passages import Tokens, in_batches
+
+# A word that the linear term never saw parts a pair and adds nothing itself, unless its hash meets
+# a known feature's. The median over three such words outvotes that.
+_UNSEEN_WORDS = (" qzxjv ", " vjqxz ", " xqvzj ")
+
+
+def topic_reasons(
+    model: Classifier, text: str, tokens: Tokens, labels: Sequence[str]
+) -> tuple[list[Edge], list[Reason]]:
+    """The graph's edges, and a reason for each of ``labels``. Words are deleted from the text."""
+    network, linear = _parts(model, [text])
+    [intact] = model.mixed(network, linear)
+    starts, ends = tokens.starts.tolist(), tokens.ends.tolist()
+    shorter = (f"{text[:start]} {text[end:]}" for start, end in zip(starts, ends, strict=True))
+    word_effects = intact - model.mixed(*_parts(model, shorter))
+
+    occlusion = Occlusion(model, tokens)
+    edges = occlusion.edges
+    logits = np.concatenate([network[:0], *(batch[:, 0] for batch in occlusion.cut())])
+    without = [model.mixed(logits, linear)]
+    if linear.any():
+        edges = edges + [Edge("pair", (word - 1,), word) for word in range(1, len(starts))]
+        margins = [
+            _parts(model, (text[:at] + unseen + text[at:] for at in starts[1:]))[1]
+            for unseen in _UNSEEN_WORDS
+        ]
+        without.append(model.mixed(network, np.median(margins, axis=0)))
+    edge_effects = intact - np.concatenate(without)
+
+    return edges, [
+        Reason(model.labels[at], float(intact[at]), None, word_effects[:, at], edge_effects[:, at])
+        for at in map(model.labels.index, labels)
+    ]
+
+
+def _parts(model: Classifier, texts: Iterable[str]) -> np.ndarray:
+    """``Classifier.parts`` of any number of texts, ``[2, texts, labels]``."""
+    batches = in_batches(map(Document, texts), model.batch_characters)
+    parts = [np.array(model.parts(batch), np.float64) for batch in batches]
+    return np.concatenate([np.zeros((2, 0, len(model.labels))), *parts], axis=1)
