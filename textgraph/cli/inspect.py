@@ -24,12 +24,12 @@ def run(args: argparse.Namespace) -> None:
         if "train" in corpora and name != "train":
             count = overlap(corpora["train"].documents, corpus.documents)
             shared["also in train"] = counted(count, "document")
-        reports.append(_report(corpus, f"{corpus.name} ({name})" if name else corpus.name, shared))
+        reports.append(_report(corpus, shared))
     with open_output(None) as output:
         print("\n\n".join(reports), file=output)
 
 
-def _report(corpus: Corpus, title: str, more: dict[str, str]) -> str:
+def _report(corpus: Corpus, more: dict[str, str]) -> str:
     from textgraph.formats.audit import audit
 
     found, labels = audit(corpus), corpus.label_counts()
@@ -47,7 +47,7 @@ def _report(corpus: Corpus, title: str, more: dict[str, str]) -> str:
         "conflicts": f"{found.conflicts:,}",
         **more,
     }
-    lines = [title, *(f"  {name:<15}{value}" for name, value in facts.items() if value)]
+    lines = [corpus.name, *(f"  {name:<15}{value}" for name, value in facts.items() if value)]
     lines += ["", f"labels ({len(labels):,})"]
     for label, count in labels.most_common():
         lines.append(f"  {count:>9,}  {count / labels.total():6.1%}  {label}")

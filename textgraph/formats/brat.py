@@ -8,11 +8,11 @@ from textgraph.formats.lines import decode, open_bytes, read_whole, suffix_of
 from textgraph.formats.notes import Place, quote
 from textgraph.formats.offsets import Annotated, resolve_offsets
 from textgraph.formats.reading import Located, Reading
-from textgraph.formats.spans import RawSpan, same_words
+from textgraph.formats.spans import RawSpan
 from textgraph.text.document import Document
 
 ENTITY = re.compile(r"(T\S*)\s+([^\t]+?) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s(.*))?")
-OTHER = re.compile(r"[REAMN#*]\d*\s")
+OTHER = re.compile(r"[REAMN#*]\S*\s")
 
 
 def partner(path: Path, suffix: str) -> Path | None:
@@ -40,16 +40,9 @@ def _pair(path: Path, reading: Reading) -> Annotated:
         for number, line in decode(stream, str(spans_path), reading.options.encoding):
             if reading.gold and line.strip() and not OTHER.match(line):
                 place = Place(str(spans_path), "line", number)
-                spans.append((place, _span(line.rstrip("\r\n"), text, reading, place)))
-    if text.isascii():  # then the unit cannot be the cause, and the line can be named
-        for place, (start, end, _, repeated, _) in spans:
-            if end > len(text) or not same_words(text[start:end], repeated or text[start:end]):
-                raise place.error(
-                    f"span {start}-{end} covers {quote(text[start:end])} of the text's {len(text)} "
-                    f"characters, but says {quote(repeated)}; restore the .txt and its line endings"
-                )
+                spans.append(_span(line.rstrip("\r\n"), text, reading, place))
     document = Document(text, meta={"id": text_path.name.partition(".txt")[0]})
-    return Annotated(Place(str(spans_path)), document, [span for _, span in spans])
+    return Annotated(Place(str(spans_path)), document, spans)
 
 
 def _span(line: str, text: str, reading: Reading, place: Place) -> RawSpan:
@@ -62,4 +55,4 @@ def _span(line: str, text: str, reading: Reading, place: Place) -> RawSpan:
     gaps = zip(edges[1:-1:2], edges[2::2], strict=True)
     if any(end > start or text[end:start].strip() for end, start in gaps):
         raise place.error(f"{quote(name)[1:-1]} is discontinuous ({offsets}); join it or split it")
-    return RawSpan(edges[0], edges[-1], reading.label(label, place), repeated or None)
+    return RawSpan(edges[0], edges[-1], reading.label(label, place), repeated or None, place=place)

@@ -30,7 +30,7 @@ class Layout(NamedTuple):
 
 def split_fields(line: str) -> list[str]:
     """Split at tabs if there are any, else at spaces; never at other Unicode white space."""
-    line = line.rstrip(" \t\r\n")
+    line = "" if line.isspace() else line.rstrip(" \t\r\n")
     if "\t" in line:
         return [field.strip(" ") for field in line.split("\t")]
     if LABEL_STUDIO in line:
@@ -57,6 +57,8 @@ def find_layout(lines: Sequence[str], options: ReadOptions, place: Place) -> Lay
     candidates = [i for i in range(2 * indexed, width) if _is_tags(columns[i])]
     if not candidates:
         return None
+    if len(candidates) > 1 and sum(map(is_tag, columns[0])) <= sum(map(is_tag, columns[-1])):
+        candidates = [i for i in candidates if i > 0]  # tokens such as "O" and "B-52"
     layers = {i: {tag[2:] for tag in columns[i] if is_tag(tag)} - {""} for i in candidates}
     entities = [i for i in candidates if layers[i] and not _is_chunks(layers[i])]
     if options.label_column is not None:
@@ -75,9 +77,9 @@ def find_layout(lines: Sequence[str], options: ReadOptions, place: Place) -> Lay
 
 
 def _is_tags(values: Sequence[str]) -> bool:
-    # The digit counts, so that a file that has it for O is told so, and not called unknown.
+    # Slips count, so that a file with the digit 0 for O is told so, and not called unknown.
     tags = sum(map(is_tag, values))
-    return tags > 0 and 2 * (tags + values.count("0")) >= len(values)
+    return tags > 0 and 2 * (tags + values.count("0") + values.count("o")) >= len(values)
 
 
 def _is_chunks(labels: set[str]) -> bool:
@@ -88,7 +90,7 @@ def _counts_up(values: Sequence[str]) -> bool:
     numbers = [int(value) for value in values if value.isdecimal() and INDEX.fullmatch(value)]
     steps = sum(b in (a + 1, 0, 1) for a, b in pairwise([0, *numbers]))
     indices = sum(bool(INDEX.fullmatch(value)) for value in values)
-    return indices >= 0.9 * len(values) and 2 * steps >= len(numbers)
+    return indices >= 0.75 * len(values) and 2 * steps >= len(numbers)
 
 
 def _numbered(column: str | int, width: int, option: str, place: Place) -> int:

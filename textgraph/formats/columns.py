@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from textgraph.formats.column_layout import (
-    INDEX,
     MISC_TAG,
     SAMPLE_LINES,
     Layout,
@@ -23,6 +22,8 @@ from textgraph.formats.tokenised import Sentence, build_document
 from textgraph.text.schemes import is_tag
 
 COMMENT = re.compile(r"# ?(newdoc(?: id)?|newpar(?: id)?|[\w.:-]+(?= ?=))(?: ?= ?(.*)|\s.*|)")
+HEADING = re.compile(r"(ner?[_ -]?)?(tag|label)s?|ner", re.I)
+NOT_A_WORD = re.compile(r"[0-9]{1,9}[-.][1-9][0-9]{0,8}")  # a contraction, or an empty node
 RECORD_KEY = "textgraph.record"  # the comment in which `convert` keeps raw text and other fields
 
 
@@ -40,12 +41,12 @@ def read_columns(lines: Iterator[Line], name: str, reading: Reading) -> Located:
     head, lines = peek(lines, SAMPLE_LINES)
     sample = [line for _, line in head if "\t" in line or not COMMENT.match(line)]
     layout = find_layout(sample, reading.options, Place(name))
-    if layout is None:
-        if any(line.strip() and not line.startswith("-DOCSTART-") for line in sample):
-            raise Place(name, "line", 1).error(
-                "no column holds entity tags; each line needs a token and a tag such as O or B-PER"
-            )
-        layout = Layout("CoNLL columns", 2, 0, 1)
+    if layout is None:  # the first row will be refused for its tag, if tags are wanted
+        rows = (split_fields(line) for line in sample if not line.startswith(("-DOCSTART-", "#")))
+        width = max(len(next(filter(None, rows), [])), 2)
+        layout = Layout("CoNLL columns", width, 0, width - 1)
+    if not reading.gold:
+        layout = layout._replace(unread=())
     reading.found(layout.name, "ner", Place(name))
     if layout.unread:
         others = ", ".join(str(column + 1) for column in layout.unread)
@@ -54,7 +55,9 @@ def read_columns(lines: Iterator[Line], name: str, reading: Reading) -> Located:
             f"tags read from column {layout.tag + 1}; the nested or other layer in column {others} "
             "is left out (--label-column chooses)",
         )
-    tags = TagDecoder(reading)
+    tags = TagDecoder(reading) if reading.gold else None
+    if head and _is_heading(split_fields(head[0][1]), layout):
+        reading.notes.remark(Place(name, "line", next(lines)[0]), "column headings skipped")
     for blocks in _documents(_blocks(lines, layout), layout):
         place = Place(name, "line", blocks[0].line)
         comments = blocks[0].comments
@@ -66,19 +69,23 @@ def read_columns(lines: Iterator[Line], name: str, reading: Reading) -> Located:
         sentences = [_sentence(block, layout, name, tags) for block in blocks if block.rows]
         if sentences or RECORD_KEY in comments:
             yield place, build_document(sentences, meta, reading.notes, meta.pop("text", None))
-    if layout.name == "CoNLL-U" and reading.gold and not tags.entities:
+    if tags and layout.name == "CoNLL-U" and not tags.entities:
         reading.notes.remark(Place(name), "no entity tags (NE= or name=) in the MISC column")
-    tags.finish()
+    if tags:
+        tags.finish()
+
+
+def _is_heading(fields: list[str], layout: Layout) -> bool:
+    return len(fields) == layout.width and bool(HEADING.fullmatch(fields[layout.tag]))
 
 
 def _blocks(lines: Iterator[Line], layout: Layout) -> Iterator[Block]:
     block = Block(0)
     for number, line in lines:
-        # A byte-order mark inside a file is where two files were joined.
         fields = split_fields(line)
         marker = bool(fields) and fields[0].lstrip("\ufeff").partition(" ")[0] == "-DOCSTART-"
         comment = bool(fields) and line[0] == "#" and _is_comment(line, fields, layout, block)
-        keyed = COMMENT.fullmatch(line.rstrip("\r\n")) if comment else None
+        keyed = COMMENT.fullmatch(line.rstrip(" \t\r\n")) if comment else None
         new_document = marker or bool(keyed and keyed[1].startswith("newdoc"))
         ended = not fields or new_document or bool(keyed and keyed[1] == "sent_id")
         if ended and (block.rows or RECORD_KEY in block.comments):
@@ -99,11 +106,10 @@ def _blocks(lines: Iterator[Line], layout: Layout) -> Iterator[Block]:
 
 def _is_comment(line: str, fields: list[str], layout: Layout, block: Block) -> bool:
     """Without an index column ``#`` can be a token, and a row that lacks its tag is no comment."""
+    is_row = len(fields) == layout.width and is_tag(fields[layout.tag])
     if layout.indexed:
-        return True
-    if len(fields) == layout.width and is_tag(fields[layout.tag]):
-        return False
-    if block.rows:
+        return not (is_row and "\t" in line)
+    if is_row or block.rows:
         return False
     prose = line.startswith("# ") and "\t" not in line and len(fields) > layout.width
     return prose or bool(COMMENT.match(line))
@@ -126,16 +132,19 @@ def _documents(blocks: Iterator[Block], layout: Layout) -> Iterator[list[Block]]
         yield document
 
 
-def _sentence(block: Block, layout: Layout, name: str, decoder: TagDecoder) -> Sentence:
+def _sentence(block: Block, layout: Layout, name: str, decoder: TagDecoder | None) -> Sentence:
     numbers: list[int] = []
     tokens: list[str] = []
     tags: list[str] = []
     contractions = []
     for number, fields in block.rows:
-        if layout.indexed and not fields[0].isdecimal() and INDEX.fullmatch(fields[0]):
+        if layout.indexed and NOT_A_WORD.fullmatch(fields[0]):
             first, dash, last = fields[0].partition("-")
-            if dash and len(fields) > 1 and len(last) < 10:
+            if dash and len(fields) > 1:
                 contractions.append((len(tokens), int(last) - int(first) + 1, fields[1]))
+            continue
+        if decoder is None and len(fields) > layout.token:
+            tokens.append(fields[layout.token])
             continue
         if len(fields) != layout.width:
             _check_width(fields, layout, Place(name, "line", number))
@@ -145,7 +154,9 @@ def _sentence(block: Block, layout: Layout, name: str, decoder: TagDecoder) -> S
         numbers.append(number)
         tokens.append(fields[layout.token])
         tags.append(tag)
-    spans = decoder.decode(tags, lambda index: Place(name, "line", numbers[index]))
+    spans = (
+        decoder.decode(tags, lambda index: Place(name, "line", numbers[index])) if decoder else []
+    )
     pieces = _spell_contractions(tokens, contractions) if contractions else None
     place = Place(name, "line", block.rows[0][0])
     return Sentence(place, tokens, spans, block.comments.get("text"), pieces)

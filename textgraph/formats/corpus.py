@@ -13,7 +13,7 @@ from textgraph.formats.lines import peek
 from textgraph.formats.notes import Place, counted, printable, quote
 from textgraph.formats.options import DEFAULTS, ReadOptions, Task
 from textgraph.formats.reading import Located, Reading, check_size
-from textgraph.formats.sources import Source, locate, source_name
+from textgraph.formats.sources import Source, locate
 from textgraph.formats.writers import write
 from textgraph.text.document import Document
 
@@ -79,7 +79,7 @@ def read(
     reading = Reading(options, task)
     located = list(stream(source, reading, split))
     return Corpus(
-        name=source_name(source),
+        name=reading.name,
         documents=[document for _, document in located],
         task=reading.task or "ner",
         format=reading.format,
@@ -102,8 +102,13 @@ def stream(source: Source, reading: Reading, split: str | None = None) -> Locate
         empty = False
         yield place, document
     if empty:
-        why = "; ".join(reading.notes.lines()[:2]) or "it is empty, or has only a header"
-        raise Place(source_name(source)).error(f"no labelled documents: {why}")
+        why = "; ".join(reading.notes.lines()[-2:]).replace(f"{reading.name}: ", "")
+        why = why or "it is empty, or has only a header"
+        raise Place(reading.name).error(f"no labelled documents: {why}")
+    if reading.task == "topic" and not reading.labels:
+        raise Place(reading.name).error(
+            "no document has a label; label some, or use --label-column"
+        )
     reading.note_similar_labels()
     _note_joined_labels(reading)
 

@@ -60,7 +60,8 @@ def find_separator(sample: list[str], hint: str, options: ReadOptions) -> str:
         return names, regular, separator == "\t" if hint == "tsv" else separator != "|"
 
     best = max(SEPARATORS, key=merit)
-    if merit(best)[0] or merit(best)[1] > 0.5:
+    one_column = bool(sample) and bool(known_names([sample[0].strip('"\r\n')], options))
+    if merit(best)[0] or (merit(best)[1] > 0.5 and not one_column):
         return best
     return "\t" if hint == "tsv" else ","
 

@@ -9,7 +9,7 @@ from textgraph.formats.notes import Place
 from textgraph.formats.reading import Located, Reading
 from textgraph.text.document import Document
 
-LABEL = re.compile(r"(?<![^ \t])__label__([^ \t\r\n]*)[ \t]*")
+LABEL = re.compile(r"(?<!\S)__label__(\S*)\s*")
 
 
 def read_fasttext(lines: Iterator[Line], name: str, reading: Reading) -> Located:

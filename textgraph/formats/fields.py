@@ -93,7 +93,7 @@ def _split(cell: str, separator: str | None) -> list[Any]:
     if separator:
         return [part for part in cell.split(separator) if part.strip()] or [""]
     # This is how pandas and json.dumps leave a list in a cell.
-    if re.fullmatch(r"""\[(\s*('[^'\\\n]*'|"[^"\\\n]*")\s*,?)*\]""", cell.replace("\\u", "")):
+    if re.fullmatch(r"""\[(\s*+('[^'\\\n]*'|"[^"\\\n]*")\s*+,?)*+\]""", cell.replace("\\u", "")):
         try:
             return [ast.literal_eval(item) for item in re.findall(r"""'[^']*'|"[^"]*\"""", cell)]
         except (SyntaxError, ValueError):

@@ -21,6 +21,7 @@ from textgraph.formats.reading import Located, Reading
 from textgraph.formats.records import read_records
 from textgraph.formats.workbook import read_workbook
 from textgraph.text.document import Document
+from textgraph.text.schemes import is_tag
 
 log = logging.getLogger("textgraph")
 
@@ -82,7 +83,8 @@ def _read_lines(lines: Iterator[Line], name: str, format: str, reading: Reading)
 
 
 def _format_of(head: list[Line], hint: str | None, name: str, reading: Reading) -> str:
-    lines = [line[:10_000] for _, line in head if line.strip()]
+    lines = [line.lstrip(" ")[:10_000] for _, line in head if line.strip()]
+    lines = [line for line in lines if not line.isspace()]
     if not lines:
         return "json"
     if lines[0].count("\0") > len(lines[0]) // 3:
@@ -91,10 +93,13 @@ def _format_of(head: list[Line], hint: str | None, name: str, reading: Reading) 
         )
     if lines[0].startswith(("-DOCSTART-", f"# {RECORD_KEY}")):
         return "conll"
-    is_row = len(split_fields(lines[0])) > 1 and split_fields(lines[0])[0] in ("[", "{")
-    if JSON_START.match(lines[0]) and not (is_row and hint != "json" and '"' not in lines[0]):
+    first = split_fields(lines[0])
+    is_row = len(first) < 12 and is_tag(first[-1]) and not is_json(lines[0])  # a token such as "[]"
+    if JSON_START.match(lines[0]) and not is_row:
         return "json"
-    if 2 * sum(bool(LABEL.search(line)) for line in lines) >= len(lines):
+    if not (is_row and len(first) == 2) and 2 * sum(
+        bool(LABEL.search(line)) for line in lines
+    ) >= len(lines):
         return "fasttext"
     is_table = _has_header(lines, reading.options)
     if _is_columns(lines, hint, name) and not (is_table and reading.task == "topic"):
@@ -122,7 +127,7 @@ def _has_header(lines: list[str], options: ReadOptions) -> bool:
 
 
 def _is_columns(lines: list[str], hint: str | None, name: str) -> bool:
-    lines = [line for line in lines if not COMMENT.match(line)]
+    lines = [line for line in lines if "\t" in line or not COMMENT.match(line)]
     layout = find_layout(lines, DEFAULTS, Place(name))
     if layout is None:
         return False

@@ -53,6 +53,9 @@ def splits_in(folder: Path) -> dict[str, list[Path]]:
     files = [path for paths in splits.values() for path in paths if path.is_file()]
     if any(suffix_of(path) == ".ann" for path in files):
         return {}
+    data = [path for path in entries(folder) if not ABOUT_THE_DATA.fullmatch(path.name)]
+    if len(splits) == 1 and "train" not in splits and len(data) > sum(map(len, splits.values())):
+        return {}
     # A class may be called "train" or "test"; a split has classes or annotations inside it.
     for path in (path for paths in splits.values() for path in paths if path.is_dir()):
         if not any(inner.is_dir() or suffix_of(inner) in SUFFIXES for inner in entries(path)):

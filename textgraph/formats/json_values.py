@@ -24,8 +24,13 @@ class Decimal(float):
         return str(self.written)
 
 
+def _plain(value: Any) -> Any:
+    """What JSON has no type for: NumPy's values, and dates from Parquet."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
 _decode = json.JSONDecoder(parse_float=Decimal, strict=False).decode
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_plain).encode
 # What UTF-8 cannot hold, a terminal would act on, or str.splitlines would break at
 UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -101,7 +106,9 @@ def json_line(record: Any) -> str:
     try:
         line = _encode(record)
     except ValueError:  # NaN or infinity in a field that passes through, which JSON cannot hold
-        line = _encode(json.loads(json.dumps(record, default=str), parse_constant=lambda _: None))
+        line = _encode(
+            json.loads(json.dumps(record, default=_plain), parse_constant=lambda _: None)
+        )
     if not line.isascii():
         line = UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
     return line + "\n"

@@ -24,9 +24,7 @@ def flatten_tasks(tasks: Records, reading: Reading) -> Records:
             place = Place(place.source, "task id", task["id"])
         record = {**({"id": task["id"]} if "id" in task else {}), **task["data"]}
         annotations = _objects(task.get("annotations") or task.get("completions"), place)
-        annotations = [
-            a for a in annotations if not (a.get("was_cancelled") or a.get("skipped"))
-        ]  # fmt: skip
+        annotations = [a for a in annotations if not (a.get("was_cancelled") or a.get("skipped"))]
         annotations = _by_annotator(annotations, reading.options.annotator)
         if reading.gold and not annotations:
             why = "cancelled, unannotated or only predicted"
@@ -90,11 +88,12 @@ def _agreed(annotations: list[dict[str, Any]], reading: Reading, place: Place) -
             f"annotator's id ({people})"
         )
     spans, choices = results[0]
-    if not spans and not choices:
-        return {str(reading.options.label_column or "label"): []}
-    if reading.options.label_column is not None:
-        return {str(reading.options.label_column): spans or choices}
-    return {"label": spans, "cats": choices} if spans else {"label": choices}
+    wants_spans = reading.task == "ner" or (reading.task is None and bool(spans))
+    unread = choices if wants_spans else spans
+    if unread:
+        kind = "choices" if wants_spans else "spans"
+        reading.notes.count("task", f"with {kind} that were not read (--task chooses)", place)
+    return {str(reading.options.label_column or "label"): spans if wants_spans else choices}
 
 
 def _result(annotation: dict[str, Any], reading: Reading, place: Place) -> tuple[list, list]:

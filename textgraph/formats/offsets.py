@@ -42,6 +42,8 @@ def resolve_offsets(items: Iterable[Annotated], reading: Reading, usual: str | N
                 if span == other:
                     continue
                 faults = _faults(text, span), _faults(text, other)
+                if span.text is not None:  # a tie then means that both readings give that text
+                    usual = "codepoints"
                 if faults[0] != faults[1]:
                     weight = 10 if max(faults) >= IMPOSSIBLE else 1
                     votes["utf16" if faults[1] < faults[0] else "codepoints"] += weight

@@ -24,6 +24,7 @@ class Reading:
     options: ReadOptions
     task: Task | None = None
     gold: bool = True
+    name: str = ""
     format: str = ""
     scheme: str = ""
     label_names: Sequence[str] = ()

@@ -84,21 +84,19 @@ def _accepted(records: Records, reading: Reading) -> Records:
 def _find_task(records: Records, reading: Reading) -> tuple[Task, Records]:
     """Look ahead to the first record with a label: an empty list fits either task."""
     seen = []
-    task: Task | None = None
     for place, record in records:
         seen.append((place, record))
         spans = _spans_key(record, reading)
         has_entities = bool(tags_key(record, reading)) or bool(spans and record[spans])
+        has_entities |= spans in ("entities", "spans") and reading.task != "topic"
         values = (record[key] for key in _label_keys(record, reading))
         has_topics = any(not is_missing(value) and value != [] for value in values)
-        if (has_entities and not (reading.task == "topic" and has_topics)) or (
-            spans in ("entities", "spans") and reading.task != "topic"
-        ):
-            task = "ner"
-        elif has_topics:
-            task = "topic"
-        if task:
-            return task, chain(seen, records)
+        if has_topics and (reading.task == "topic" or not has_entities):
+            return "topic", chain(seen, records)
+        if has_entities:
+            if has_topics and reading.task is None:
+                reading.notes.remark(place, "entities read; --task topic reads the topic labels")
+            return "ner", chain(seen, records)
     lists = {_spans_key(record, reading) for _, record in seen} - {None}
     if seen and not lists and not any(record.get("answer") == "accept" for _, record in seen):
         place, record = seen[0]
@@ -114,7 +112,7 @@ def _spans_key(record: Record, reading: Reading) -> str | None:
     keys = SPAN_KEYS if given is None else [names[i] for i in matching(names, given, ())]
     for key in keys:
         value = record.get(key)
-        if isinstance(value, list | tuple) and (not value or looks_like_span(value[0])):
+        if value in ([], ()) or _holds_spans(value):
             return key
     return None
 
@@ -128,12 +126,12 @@ def _label_keys(record: Record, reading: Reading) -> list[str]:
         keys = ["labels"]
     if given is None and "cats" in record and keys != ["labels"]:
         keys.append("cats")  # doccano's classes, where `label` holds spans
-    values = {key: record[key] for key in keys}
-    return [
-        key
-        for key, value in values.items()
-        if not (isinstance(value, list | tuple) and value and looks_like_span(value[0]))
-    ]
+    keys = [key for key in dict.fromkeys(keys) if not _holds_spans(record[key])]
+    return [key for key in keys if record[key] != []] or keys[:1]
+
+
+def _holds_spans(value: Any) -> bool:
+    return isinstance(value, list | tuple) and bool(value) and looks_like_span(value[0])
 
 
 def _take_text(record: Record, reading: Reading, place: Place) -> str:
@@ -163,7 +161,8 @@ def _entities(records: Records, reading: Reading) -> Iterator[Annotated]:
     for place, record in records:
         accepted = record.get("answer") == "accept" and record.pop("answer")
         key = _spans_key(record, reading)
-        if tags_key(record, reading) and not (key and record[key]):
+        has_spans = key and "text" in record and (record[key] or key == "entities")
+        if tags_key(record, reading) and not has_spans:
             yield Annotated(place, tagged_document(record, decoder, reading, place), [])
         elif key or accepted:
             items = record.pop(key) if key else []
@@ -187,6 +186,8 @@ def _topics(records: Records, reading: Reading) -> Located:
     multi_label = False
     for place, record in records:
         keys = _label_keys(record, reading)
+        if not keys and any(_holds_spans(record.get(key)) for key in SPAN_KEYS):
+            raise place.error("this record has spans, and the others topic labels; split the file")
         if not keys:
             raise place.error("empty label; fill it in or remove the row")
         key = keys[only(range(len(keys)), keys, "label", place)]

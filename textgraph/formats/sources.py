@@ -28,7 +28,7 @@ from textgraph.text.document import Document
 Source = Any  # a path, an hf:// address, a Dataset or DatasetDict, a DataFrame, or a list
 
 
-def source_name(source: Source) -> str:
+def _name(source: Source) -> str:
     if isinstance(source, str | os.PathLike):
         return str(source) if _is_address(source) else name_of(Path(source))
     return f"the {type(source).__name__}"
@@ -49,15 +49,22 @@ def has_split(source: Source, role: str, options: ReadOptions = DEFAULTS) -> boo
 
 
 def locate(source: Source, role: str | None, reading: Reading) -> Located:
-    name = source_name(source)
-    if splits := _splits(source, reading.options):
-        chosen = _choose(splits, role, Place(name), reading)
-        source, name = splits[chosen], f"{name} ({chosen})"
+    reading.name = _name(source)
+    splits = _splits(source, reading.options)
+    if not reading.gold and not reading.options.split and any(map(_is_files, splits.values())):
+        splits = {}  # among texts to predict on, "train_times.txt" is one like any other
+    if splits:
+        chosen = _choose(splits, role, Place(reading.name), reading)
+        source, reading.name = splits[chosen], f"{reading.name} ({chosen})"
     elif reading.options.split and role != "dev":
-        raise Place(name).error(
+        raise Place(reading.name).error(
             f"has no splits, so no {quote(reading.options.split)}; drop --split"
         )
-    return _read(source, name, reading)
+    return _read(source, reading.name, reading)
+
+
+def _is_files(source: Source) -> bool:
+    return isinstance(source, list) and bool(source) and isinstance(source[0], Path)
 
 
 def _read(source: Source, name: str, reading: Reading) -> Located:
@@ -77,12 +84,10 @@ def _read(source: Source, name: str, reading: Reading) -> Located:
             f"cannot read {quote(source)} as data; give a path, a Dataset, a DataFrame, "
             "or a list of Documents or of (text, label) pairs"
         )
+    if _is_files(source):
+        paths = list(source)
+        return _read(paths[0], name, reading) if len(paths) == 1 else read_files(paths, reading)
     first, items = peek(iter(source), 1)
-    if first and isinstance(first[0], Path):
-        paths = list(items)
-        if len(paths) == 1:
-            return _read(paths[0], name, reading)
-        return read_files(paths, reading)
     if first and isinstance(first[0], Document):
         return _documents(list(items), name, reading)
     records = ((Place(name, "item", n), datasets.plain_value(x)) for n, x in enumerate(items, 1))
@@ -164,9 +169,9 @@ def _choose(splits: Mapping[str, Source], role: str | None, place: Place, readin
     if (role and not exact) or (not role and not asked and len(splits) > 1):
         message = f"read the split {quote(chosen)} of {quote_all(splits)} (--split chooses)"
         reading.notes.remark(place, message)
-    if isinstance(files := splits[chosen], list) and files and isinstance(files[0], Path):
+    if _is_files(splits[chosen]):
         named = {path for paths in splits.values() for path in paths}
-        for path in entries(files[0].parent):
+        for path in entries(splits[chosen][0].parent):
             if path not in named and not ABOUT_THE_DATA.fullmatch(path.name):
                 reading.notes.count("file", "left out for being in no split", Place(str(path)))
     return chosen

@@ -23,6 +23,7 @@ class RawSpan(NamedTuple):
     label: str
     text: str | None = None
     score: float = 1.0
+    place: Place | None = None  # if the span has a line of its own
 
 
 def looks_like_span(item: Any) -> bool:
@@ -78,8 +79,9 @@ def inside_word(text: str, offset: int) -> bool:
 
 def to_entities(text: str, spans: list[RawSpan], reading: Reading, place: Place) -> list[Entity]:
     """Check spans that count code points; trim them, sort them and settle overlaps."""
-    entities: dict[tuple[int, int, str], Entity] = {}
-    for start, end, label, repeated, score in spans:
+    entities: dict[tuple[int, int, str], tuple[Entity, Place]] = {}
+    for start, end, label, repeated, score, own_place in spans:
+        place = own_place or place
         if end > len(text):
             raise place.error(
                 f"span {start}-{end} is past the text's {len(text)} characters; correct its offsets"
@@ -90,7 +92,7 @@ def to_entities(text: str, spans: list[RawSpan], reading: Reading, place: Place)
         if repeated is not None and not same_words(covered, repeated):
             raise place.error(
                 f"span {start}-{end} covers {quote(covered)}, but says {quote(repeated)}; "
-                "correct its offsets, or their unit with --offsets"
+                "correct its offsets, their unit (--offsets) or the text's line endings"
             )
         trimmed = covered.strip()
         if not trimmed:
@@ -104,17 +106,19 @@ def to_entities(text: str, spans: list[RawSpan], reading: Reading, place: Place)
             reading.notes.count("repeated span", "read once", place)
         elif inside_word(text, start) or inside_word(text, end):
             reading.notes.count("span", "starting or ending inside a word, kept", place)
-        entities[start, end, label] = Entity(trimmed, start, end, label, score)
-    return _without_overlaps(list(entities.values()), reading, place)
+        entities[start, end, label] = Entity(trimmed, start, end, label, score), place
+    return _without_overlaps(dict(entities.values()), reading)
 
 
-def _without_overlaps(entities: list[Entity], reading: Reading, place: Place) -> list[Entity]:
+def _without_overlaps(entities: dict[Entity, Place], reading: Reading) -> list[Entity]:
     kept: list[Entity] = []
     if reading.options.overlaps == "longest":
         for entity in sorted(entities, key=lambda e: (e.start - e.end, e.start)):
             at = bisect_left(kept, entity.end, key=lambda e: e.start)
             if at and kept[at - 1].end > entity.start:
-                reading.notes.count("span", "left out for overlapping a longer one", place)
+                reading.notes.count(
+                    "span", "left out for overlapping a longer one", entities[entity]
+                )
             else:
                 kept.insert(at, entity)
         return kept
@@ -123,7 +127,7 @@ def _without_overlaps(entities: list[Entity], reading: Reading, place: Place) ->
             first, second = (
                 f"{quote(e.text)} ({quote(e.label)[1:-1]})" for e in (kept[-1], entity)
             )
-            raise place.error(
+            raise entities[entity].error(
                 f"{first} overlaps {second}; remove one, or keep the longest with "
                 "--overlaps longest"
             )

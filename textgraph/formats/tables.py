@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from textgraph.formats.fields import plain_name, topic_labels
-from textgraph.formats.header import Row, filled, find_header
+from textgraph.formats.header import Header, Row, filled, find_header
 from textgraph.formats.lines import peek
 from textgraph.formats.notes import Place, counted
 from textgraph.formats.reading import Located, Reading
@@ -14,64 +15,72 @@ SAMPLE_ROWS = 200
 
 
 def read_table(rows: Iterator[Row], format: str, source: Place, reading: Reading) -> Located:
-    """``source.unit`` is what the rows' numbers count: lines or rows."""
+    """``source.unit`` is "line", or "row" for a sheet, whose cells cannot have shifted."""
     reading.found(format, "topic", Place(source.source))
-    head, rows = peek(rows, SAMPLE_ROWS)
-    while head and not any(filled(cells) for _, cells in head):
-        for _ in head:
-            next(rows)
-        head, rows = peek(rows, SAMPLE_ROWS)
-    if not head:
-        return
+    head, rows = peek(dropwhile(lambda row: not filled(row[1]), rows), SAMPLE_ROWS)
     sample = [row for row in head if filled(row[1])]
+    if not sample:
+        return
+    on_sheet = source.unit == "row"
+    if on_sheet:
+        widest = max(len(cells) for _, cells in sample)
+        sample = [(number, _padded(cells, widest)) for number, cells in sample]
     header = find_header(sample, reading, source)
     names = _distinct(header.names)
-    body = [cells for number, cells in sample if number > header.line]
     # Only a separator at the end of every row is harmless: in one row it may be a shifted cell.
-    width = max(len(names), min(map(len, body), default=0))
-    needed = max(header.text, header.label or 0) + 1
-    others = [i for i in range(len(names)) if i not in (header.text, header.label)]
-    listed = header.label is not None and plain_name(names[header.label]) == "labels"
+    width = max(len(names), min((len(row) for n, row in sample if n > header.line), default=0))
+    needed = max([header.text, *header.labels[:1]]) + 1
+    others = [i for i in range(len(names)) if i != header.text and i not in header.labels]
     for number, cells in rows:
         place = source._replace(number=number)
-        if not filled(cells):
-            if number > header.line and not reading.gold and len(cells) == len(names):
-                yield place, Document("", meta={names[i]: "" for i in others if header.names[i]})
-            elif cells and number > header.line:
-                reading.notes.count("empty row", "skipped", place)
-            continue
         if number <= header.line:
-            if [cell.strip() for cell in cells] != header.names:
+            if filled(cells) and _padded([c.strip() for c in cells], len(names)) != header.names:
                 reading.notes.count("title row", "above the table skipped", place)
             continue
-        if not needed <= len(cells) <= width or filled(cells[len(names) :]):
+        if not filled(cells) and (reading.gold or len(cells) != len(names)):
+            if cells:
+                reading.notes.count("empty row", "skipped", place)
+            continue
+        beyond = filled(cells[len(names) :])
+        if not on_sheet and (beyond or not needed <= len(cells) <= width):
             raise place.error(
                 f"{counted(len(cells), 'field')}, header has {len(names)}; give each row every "
                 "field, and put quotes round a text that holds a separator or a line break"
             )
-        meta = {
-            names[i]: cells[i] for i in others if i < len(cells) and (header.names[i] or cells[i])
-        }
+        if beyond:
+            reading.notes.count("row", "with cells beyond the last column, not read", place)
+        cells = _padded(cells, len(names))
+        meta = {names[i]: cells[i] for i in others if header.names[i] or cells[i]}
         document = Document(cells[header.text], meta=meta)
-        if header.label is None:
+        if not reading.gold:
             yield place, document
-        elif all(cells[i].strip("\ufeff ") == header.names[i] for i in (header.text, header.label)):
+        elif all(cells[i].strip("\ufeff ") == names[i] for i in (header.text, *header.labels)):
             reading.notes.count("repeated header", "skipped", place)
         elif not document.text.strip():
             reading.notes.count("row", "left out for having no text", place)
         else:
-            document.labels = _labels(cells[header.label], listed, reading, place)
+            document.labels = _labels(cells, header, reading, place)
             yield place, document
 
 
-def _labels(cell: str, listed: bool, reading: Reading, place: Place) -> list[str]:
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))
+
+
+def _labels(cells: list[str], header: Header, reading: Reading, place: Place) -> list[str]:
     """Under the heading ``labels``, a cell with a separator in it is a list."""
-    separator = re.search("[|;,]", cell) if listed else None
-    if separator and not reading.options.label_separator and cell.lstrip()[0] != "[":
-        what = f"split into several labels at {separator[0]!r}; --label-separator overrides"
-        reading.notes.count("cell", what, place)
-        return topic_labels(list(filter(str.strip, cell.split(separator[0]))), reading, place)
-    return topic_labels(cell, reading, place)
+    labels = []
+    for index in [i for i in header.labels if cells[i].strip()] or header.labels:
+        cell = cells[index]
+        listed = not reading.options.label_separator and plain_name(header.names[index]) == "labels"
+        if listed and (separator := re.search("[|;,]", cell)) and cell.lstrip()[0] != "[":
+            what = f"split into several labels at {separator[0]!r}; --label-separator overrides"
+            reading.notes.count("cell", what, place)
+            parts = [part for part in cell.split(separator[0]) if part.strip()]
+            labels += topic_labels(parts or "", reading, place)
+        else:
+            labels += topic_labels(cell, reading, place)
+    return list(dict.fromkeys(labels))
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -56,7 +56,8 @@ class TagDecoder:
         repairs = []
         if scheme not in ("IOB1", "IOE"):
             noun = "I- tag" if scheme == "IOB2" else "inner or closing tag"
-            repairs.append((noun, "read as entity starts", self.stray))
+            what = "read as entity starts" if self.stray.count > 1 else "read as an entity start"
+            repairs.append((noun, what, self.stray))
         if scheme in ("BIOES", "BILOU", "BMES"):
             repairs.append(("entity", "ended without a closing tag", self.unclosed))
         for noun, what, tally in repairs:

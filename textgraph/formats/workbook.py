@@ -54,11 +54,9 @@ def _choose_sheet(sheets: list[Any], place: Place, reading: Reading) -> Any:
 
 def _rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs declare a wrong size, which would cut the table short
-    width = 0
     for number, row in enumerate(sheet.iter_rows(), 1):
         cells = [_shown(cell) for cell in row]
-        width = max(width, len(cells))
-        yield number, cells + [""] * (width - len(cells)) if cells else []
+        yield number, cells if any(cells) else []
 
 
 def _shown(cell: Any) -> str:
