@@ -17,7 +17,8 @@ from benchmarks.peers.slices import Slice, count_words, take_words, topic_slices
 from benchmarks.peers.systems import CONLL, System
 
 STARTS = 5
-SLOW_WORDS = 750
+# The transformers pipeline pads a document's last window, which a shorter cut would exaggerate.
+SLOW_WORDS = {"sentences": 750, "documents": 2000}
 SLOW_SINGLE_CALLS = 3
 FIRST_TEXT = "Peter Smith flew from London to Paris."
 
@@ -95,7 +96,7 @@ def take_turn(system: System, worker: Worker, text: Slice) -> dict[str, list[Fig
     calls = text["single"][:SLOW_SINGLE_CALLS] if system.slow else text["single"]
     samples = {"single": worker.ask("single", calls)}
     for form in sorted(text.keys() - {"single"}):
-        texts = take_words(text[form], SLOW_WORDS) if system.slow else text[form]
+        texts = take_words(text[form], SLOW_WORDS[form]) if system.slow else text[form]
         amount = count_words(texts) if system.corpus == CONLL else len(texts)
         samples[form] = [{clock: s / amount for clock, s in worker.ask("pipe", texts).items()}]
     return samples
@@ -125,7 +126,8 @@ def measure(systems: list[System], data: Path, models: Path) -> dict[str, Figure
                     print(f"{system.name} found nothing in {FIRST_TEXT!r}", file=sys.stderr)
                 samples[system]["start"].append({"cpu_s": first["cpu_s"], "wall_s": wall})
         for system in systems:
-            take_turn(system, workers[system], warm_up)
+            text = {"single": warm_up["single"]} if system.slow else warm_up
+            take_turn(system, workers[system], text)
         for turn, text in enumerate(turns):
             print(f"{systems[0].corpus}: turn {turn + 1} of {len(turns)}", file=sys.stderr)
             shift = turn % len(systems)
