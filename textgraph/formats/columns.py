@@ -25,6 +25,7 @@ COMMENT = re.compile(r"# ?(newdoc(?: id)?|newpar(?: id)?|[\w.:-]+(?= ?=))(?: ?= 
 HEADING = re.compile(r"(ner?[_ -]?)?(tag|label)s?|ner", re.I)
 NOT_A_WORD = re.compile(r"[0-9]{1,9}[-.][1-9][0-9]{0,8}")  # a contraction, or an empty node
 RECORD_KEY = "textgraph.record"  # the comment in which `convert` keeps raw text and other fields
+PIECES_KEY = "textgraph.pieces"  # in that record, the tokens as the raw text spells them
 
 
 @dataclass
@@ -63,16 +64,24 @@ def read_columns(lines: Iterator[Line], name: str, reading: Reading) -> Located:
         comments = blocks[0].comments
         meta: dict[str, Any] = {"id": comments["newdoc id"]} if "newdoc id" in comments else {}
         if RECORD_KEY in comments:
-            meta = parse_json(comments[RECORD_KEY], place)
-            if not isinstance(meta, dict) or not isinstance(meta.get("text", ""), str):
-                raise place.error(f"the {RECORD_KEY} comment is not a record; remove it")
+            meta = _kept_record(comments[RECORD_KEY], place)
         sentences = [_sentence(block, layout, name, tags) for block in blocks if block.rows]
         if sentences or RECORD_KEY in comments:
-            yield place, build_document(sentences, meta, reading.notes, meta.pop("text", None))
+            text, pieces = meta.pop("text", None), meta.pop(PIECES_KEY, None)
+            yield place, build_document(sentences, meta, reading.notes, text, pieces)
     if tags and layout.name == "CoNLL-U" and not tags.entities:
         reading.notes.remark(Place(name), "no entity tags (NE= or name=) in the MISC column")
     if tags:
         tags.finish()
+
+
+def _kept_record(comment: str, place: Place) -> dict[str, Any]:
+    record = parse_json(comment, place)
+    if isinstance(record, dict) and isinstance(pieces := record.get(PIECES_KEY, []), list):
+        texts = [record.get("text", ""), *pieces]
+        if all(isinstance(text, str) for text in texts) and all(pieces):
+            return record
+    raise place.error(f"the {RECORD_KEY} comment is not a record; remove it")
 
 
 def _is_heading(fields: list[str], layout: Layout) -> bool:

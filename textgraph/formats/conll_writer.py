@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import TextIO
 
-from textgraph.formats.columns import RECORD_KEY
+from textgraph.formats.columns import PIECES_KEY, RECORD_KEY
 from textgraph.formats.json_values import json_line
 from textgraph.formats.notes import Notes, Place, quote
 from textgraph.formats.token_records import words_of
@@ -36,6 +36,8 @@ def write_conll(
             plain = "\n".join(join(words[start:end])[0] for start, end in sentences)
             if record.get("tokens") == words:
                 del record["tokens"]
+                spans = (span for sentence in document.sentences or [] for span in sentence)
+                record[PIECES_KEY] = [document.text[start:end] for start, end in spans]
             if plain != document.text or not plain or plain[0] == "\ufeff":
                 record["text"] = document.text
             if record:

@@ -15,6 +15,7 @@ from textgraph.formats.reading import Located, Reading
 from textgraph.formats.tables import read_table
 
 SEPARATORS = "\t,;|"
+QUOTED_CELL = re.compile(r'"(?:[^"]++|"")*+"')
 SAMPLE_LINES = 200
 QUOTE_SAMPLE_LINES = 2000
 
@@ -84,7 +85,7 @@ def _quoted_rows(lines: Iterator[Line], name: str, separator: str, padded: bool)
 
     try:
         for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=padded, strict=True):
-            if separator == "\t" and len(taken) > 1 and _width(taken) > 1:
+            if separator == "\t" and len(taken) > 1 and _width(taken) == len(cells) > 1:
                 raise csv.Error("it joins lines that are each a whole row")
             yield taken[0][0], cells
             taken.clear()
@@ -128,11 +129,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_quoted(lines: list[Line]) -> bool:
+    """A doubled quote shows a writer that quotes; a bare or open one, one that does not."""
     cells = [cell.lstrip(" ") for _, line in lines for cell in _cells(line) if '"' in cell]
-    opened = [cell for cell in cells if cell[0] == '"']
-    if not all(
-        len(c) > 1 and c[-1] == '"' and '"' not in c[1:-1].replace('""', "") for c in opened
-    ):
-        return False
-    # A writer that quotes would have quoted a cell with a quote inside it too.
-    return len(opened) == len(cells) or any('""' in cell[1:-1] for cell in opened)
+    sound = [cell for cell in cells if QUOTED_CELL.fullmatch(cell)]
+    return len(sound) == len(cells) or any('""' in cell[1:-1] for cell in sound)

@@ -77,12 +77,17 @@ def without_blank_tokens(sentence: Sentence, notes: Notes) -> Sentence:
 
 
 def build_document(
-    sentences: Sequence[Sentence], meta: dict[str, Any], notes: Notes, text: str | None = None
+    sentences: Sequence[Sentence],
+    meta: dict[str, Any],
+    notes: Notes,
+    text: str | None = None,
+    pieces: list[str] | None = None,
 ) -> Document:
-    """Join the sentences, or find their tokens in ``text`` where the source gives the whole."""
+    """Join the sentences, or find their tokens, spelled as ``pieces``, in the whole ``text``."""
     sentences = [without_blank_tokens(sentence, notes) for sentence in sentences]
     words = [token for sentence in sentences for token in sentence.tokens]
-    offsets = None if text is None else align(words, text)
+    pieces = pieces if pieces and len(pieces) == len(words) else None
+    offsets = None if text is None else align(pieces or words, text)
     if text is None or offsets is None:
         if text is not None and sentences:
             _note_mismatch(sentences[0], notes)
@@ -97,7 +102,8 @@ def build_document(
         for head, tail, label in sentence.spans:
             start, end = tokens[head][0], tokens[tail - 1][1]
             document.entities.append(Entity(text[start:end], start, end, label))
-    if any(s.pieces for s in sentences) and words != [text[start:end] for start, end in offsets]:
+    respelled = pieces or any(sentence.pieces for sentence in sentences)
+    if respelled and words != [text[start:end] for start, end in offsets]:
         meta["tokens"] = words
     return document
 

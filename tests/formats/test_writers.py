@@ -1,0 +1,123 @@
+import csv
+import io
+import json
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from textgraph.formats import convert, read, write
+from textgraph.text.document import Document, Entity
+
+CASES = Path(__file__).parent / "cases"
+AWKWARD = json.loads((CASES / "awkward_texts.json").read_text())
+PIECES = [
+    *["Al", "ran", "O", "B-X", "#", "# text = a", "-DOCSTART-", "__label__a", "é", "e\u0301"],
+    *[" ", " ", "  ", "\t", "\n", "\r\n", ". ", ",", '"', "[", "{", "}", "1", "\\n", "text"],
+    *["🙂", "霧", "\u00a0", "\u2028", "\x85", "\0"],
+]
+LABELS = st.sampled_from(["PER", "creative-work", "Job Title", "007", "O", "1.10", "a|b", "['x']"])
+META = st.dictionaries(
+    st.sampled_from(["id", "source", "tags"]), st.integers() | st.text(max_size=4)
+)
+seeded = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=120,
+    suppress_health_check=list(HealthCheck),
+)
+
+
+@st.composite
+def tagged(draw):
+    text = "".join(draw(st.lists(st.sampled_from(PIECES), max_size=12)))
+    edges = sorted(draw(st.sets(st.integers(0, len(text)), max_size=6)))
+    spans = [(a, b) for a, b in pairwise(edges) if text[a:b] == text[a:b].strip()]
+    entities = [Entity(text[a:b], a, b, draw(LABELS)) for a, b in spans]
+    return Document(text, entities, meta=draw(META))
+
+
+def written(documents, to, task):
+    stream = io.StringIO()
+    write(documents, stream, to, task)
+    return stream.getvalue()
+
+
+def converted(path, to):
+    stream = io.StringIO()
+    notes = convert(path, stream, to)
+    return stream.getvalue(), " ".join(notes)
+
+
+@seeded
+@given(st.lists(tagged(), min_size=1, max_size=3))
+def test_entities_read_back_the_same(save, documents):
+    path = save(written(documents, "jsonl", "ner"))
+    assert read(path).documents == documents
+    columns, notes = converted(path, "conll")
+    back = read(save(columns)).documents
+    assert [(d.text, d.meta) for d in back] == [(d.text, d.meta) for d in documents]
+    if [d.entities for d in back] != [d.entities for d in documents]:
+        assert "narrowed" in notes or "without a token" in notes
+    assert read(save(written(back, "jsonl", "ner"))).documents == back
+
+
+@seeded
+@given(st.lists(st.tuples(st.text(), st.lists(LABELS, min_size=1, unique=True), META), min_size=1))
+def test_topics_read_back_the_same(save, examples):
+    documents = [Document(text, labels=labels, meta=meta) for text, labels, meta in examples]
+    assert read(save(written(documents, "jsonl", "topic"))).documents == documents
+
+
+def test_every_sample_reads_back_the_same(save):
+    for case in json.loads((CASES / "expected.json").read_text()):
+        if "records" in case:
+            original = read(CASES / case["file"]).documents
+            assert read(save(converted(CASES / case["file"], "jsonl")[0])).documents == original
+            if case["task"] == "ner":
+                back = read(save(converted(CASES / case["file"], "conll")[0])).documents
+                expected = [(d.text, d.entities) for d in original]
+                assert [(d.text, d.entities) for d in back] == expected, case["file"]
+
+
+def test_plain_columns_convert_to_plain_iob2(save):
+    content = "Al NNP I-PER\nBo NNP B-PER\n\nran VBD O\n"
+    assert converted(save(content), "conll") == ("Al\tB-PER\nBo\tB-PER\n\nran\tO\n\n", "")
+
+
+def test_a_span_that_cuts_a_token_is_reported(save):
+    columns, notes = converted(save([{"text": "Ulmer", "label": [[0, 3, "LOC"]]}]), "conll")
+    assert "Ulm\tB-LOC\ner\tO\n" in columns
+    assert "1 span cutting a token" in notes and "line 1" in notes
+
+
+def test_any_text_is_one_line_of_utf8_json():
+    content = written([Document(text) for text in AWKWARD], "jsonl", "ner").encode().decode()
+    assert [json.loads(line)["text"] for line in content.splitlines()] == AWKWARD
+
+
+def test_input_fields_pass_through_beside_the_result():
+    meta = {"id": 1, "labels": ["gold"], "weight": float("nan")}
+    line = written([Document("a", labels=["x"], scores={"x": 0.75}, meta=meta)], "jsonl", "topic")
+    assert json.loads(line) == {
+        **{"id": 1, "input_labels": ["gold"], "weight": None},
+        **{"text": "a", "labels": ["x"], "scores": {"x": 0.75}},
+    }
+
+
+@pytest.mark.parametrize("cell", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =A1", "\t=A1", "\r=A1"])
+def test_a_csv_cell_is_never_a_formula(cell):
+    document = Document(cell, labels=[cell], scores={cell: 0.5}, meta={cell: cell, "n": -3})
+    safe = f"'{cell}"
+    assert list(csv.reader(io.StringIO(written([document], "csv", "topic"), newline=""))) == [
+        [safe, "n", "text", "label", "score"],
+        [safe, "-3", safe, safe, "0.5"],
+    ]
+
+
+def test_a_field_with_no_csv_column_is_reported(caplog):
+    written([Document("a"), Document("b", meta={"late": 1})], "csv", "topic")
+    assert "'late'" in caplog.text
