@@ -61,6 +61,7 @@ def _tokens(model: Tagger | Classifier, text: str) -> Tokens:
     limit = MOST_WORDS if model.transformer is None else MOST_TRANSFORMER_WORDS
     if len(tokens.words) > limit:
         raise TextgraphError(
-            f"The text has {len(tokens.words):,} words, and the limit is {limit:,}. Explain a part of it."
+            f"The text has {len(tokens.words):,} words, and the limit is {limit:,}. "
+            "Explain a part of it."
         )
     return tokens

@@ -36,6 +36,11 @@ class Reason:
     word_effects: np.ndarray = field(repr=False)
     edge_effects: np.ndarray = field(repr=False)
 
+    @property
+    def largest_effect(self) -> float:
+        """The size of the largest effect of any word or edge, for or against."""
+        return float(abs(np.concatenate([self.word_effects, self.edge_effects])).max(initial=0))
+
     def top_words(self, count: int) -> list[int]:
         """The indices of the words that support the label most, strongest first."""
         return (-self.word_effects).argsort(kind="stable")[:count].tolist()

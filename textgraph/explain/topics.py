@@ -3,16 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import safetensors.numpy
 
 from textgraph.explain.explanation import Edge, Reason
 from textgraph.explain.occlusion import Occlusion
+from textgraph.graphs.wl_features import FeatureCounts, wl_feature_counts
 from textgraph.runtime.classifier import Classifier
+from textgraph.runtime.linear_term import TfIdf
 from textgraph.text.document import Document
 from textgraph.text.passages import Tokens, in_batches
-
-# A word that the linear term never saw parts a pair and adds nothing itself, unless its hash meets
-# a known feature's. The median over three such words outvotes that.
-_UNSEEN_WORDS = (" qzxjv ", " vjqxz ", " xqvzj ")
 
 
 def topic_reasons(
@@ -31,11 +30,7 @@ def topic_reasons(
     without = [model.mixed(logits, linear)]
     if linear.any():
         edges = edges + [Edge("pair", (word - 1,), word) for word in range(1, len(starts))]
-        margins = [
-            _parts(model, (text[:at] + unseen + text[at:] for at in starts[1:]))[1]
-            for unseen in _UNSEEN_WORDS
-        ]
-        without.append(model.mixed(network, np.median(margins, axis=0)))
+        without.append(model.mixed(network, _margins_without_pairs(model, tokens.words)))
     edge_effects = intact - np.concatenate(without)
 
     return edges, [
@@ -49,3 +44,18 @@ def _parts(model: Classifier, texts: Iterable[str]) -> np.ndarray:
     batches = in_batches(map(Document, texts), model.batch_characters)
     parts = [np.array(model.parts(batch), np.float64) for batch in batches]
     return np.concatenate([np.zeros((2, 0, len(model.labels))), *parts], axis=1)
+
+
+def _margins_without_pairs(model: Classifier, words: Sequence[str]) -> np.ndarray:
+    """The linear term's margins without each pair of words in turn, ``[N - 1, labels]``."""
+    arrays = safetensors.numpy.load(model.bundle.files["linear.safetensors"])
+    tf_idf = TfIdf(arrays["buckets"], arrays["idf"])
+    keys, _ = model.table(words)
+    sums = []
+    for cut in range(1, len(keys)):
+        sizes = np.array([cut, len(keys) - cut])
+        halves = wl_feature_counts(keys, sizes, model.settings["wl_rounds"])
+        bucket, count = np.unique(halves.bucket.repeat(halves.count), return_counts=True)
+        _, column, value = tf_idf(FeatureCounts(np.zeros_like(bucket), bucket, count))
+        sums.append(value @ arrays["weights"][column])
+    return np.reshape(sums, (-1, len(model.labels))) * arrays["scale"] + arrays["bias"]

@@ -8,7 +8,7 @@ from textgraph.report.page import FOOT, STYLE, head, isolated
 from textgraph.report.results import Palette, runners_up, stretches
 from textgraph.text.document import Document
 
-_HUES = (210, 25, 140, 290, 52, 350, 180, 250, 90, 320)
+_HUES = (215, 25, 135, 275, 52, 340, 180, 85)
 _DIRECTION_SAMPLE = 500
 
 

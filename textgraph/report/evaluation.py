@@ -92,7 +92,7 @@ def _plots(evaluation: Evaluation) -> str:
         )
     curve = note("The model has no record of its training.")
     if evaluation.history:
-        curve = training_svg(evaluation.history) + note("From the run that made this model.")
+        curve = training_svg(evaluation.history) + note("The network alone, before calibration.")
     return (
         f'<div class="beside"><figure><h2>Reliability</h2>{reliability}</figure>'
         f"<figure><h2>Training curve</h2>{curve}</figure></div>\n"

@@ -20,9 +20,11 @@ _MEANING = "An effect is how far the probability falls without that word or edge
 _NOTHING = "No entity was found, so there is nothing to explain."
 
 
-def _ranked(effects: np.ndarray, cells: Callable[[int], list[str]]) -> list[list[str]]:
+def _ranked(
+    effects: np.ndarray, reason: Reason, cells: Callable[[int], list[str]]
+) -> list[list[str]]:
     """Rows for the strongest effects on each side, with enough decimals to tell them apart."""
-    largest = abs(effects).max(initial=10.0**-_MOST_DECIMALS)
+    largest = max(reason.largest_effect, 10.0**-_MOST_DECIMALS)
     decimals = min(_MOST_DECIMALS, max(3, 1 - math.floor(math.log10(largest))))
     order = [at for at in (-effects).argsort(kind="stable") if round(effects[at], decimals)]
     supporting = [at for at in order if effects[at] > 0][:_MOST_FOR]
@@ -41,9 +43,9 @@ def _tables(explanation: Explanation, reason: Reason) -> list[list[list[str]]]:
     tables = [
         [
             ["Word", "Position", "Effect"],
-            *_ranked(reason.word_effects, lambda at: [words[at], str(at + 1)]),
+            *_ranked(reason.word_effects, reason, lambda at: [words[at], str(at + 1)]),
         ],
-        [["Edge", "Type", "Position", "Effect"], *_ranked(reason.edge_effects, edge_cells)],
+        [["Edge", "Type", "Position", "Effect"], *_ranked(reason.edge_effects, reason, edge_cells)],
     ]
     return [rows for rows in tables if len(rows) > 1]
 

@@ -16,7 +16,7 @@ _LONGEST_WORD = 28
 _WHOLE = 40  # an entity in a longer text is drawn with only the words near its reasons
 _NEAR = 4
 _ARCS = 3  # drawn into one word, from the nearest of its other occurrences
-_NOTABLE = 0.2  # the strength under which an edge is drawn grey
+_NOTABLE = 0.15  # the strength under which an edge is drawn grey
 _LANE = {"previous": -7, "pair": 0, "next": 7}
 
 
@@ -28,9 +28,9 @@ class Box(NamedTuple):
     half: float
 
 
-def _strengths(effects: np.ndarray) -> np.ndarray:
+def _strengths(effects: np.ndarray, reason: Reason) -> np.ndarray:
     """From -1 to 1. The square root keeps lesser effects visible beside the largest."""
-    return np.sign(effects) * np.sqrt(abs(effects) / abs(effects).max(initial=1e-6))
+    return np.sign(effects) * np.sqrt(abs(effects) / max(reason.largest_effect, 1e-6))
 
 
 def _words_shown(explanation: Explanation, reason: Reason) -> list[int | None]:
@@ -40,7 +40,7 @@ def _words_shown(explanation: Explanation, reason: Reason) -> list[int | None]:
         return list(range(count))
     centres = {
         *reason.span,
-        *(abs(_strengths(reason.word_effects)) > _NOTABLE).nonzero()[0][:_WHOLE],
+        *(abs(_strengths(reason.word_effects, reason)) > _NOTABLE).nonzero()[0][:_WHOLE],
     }
     for edge in explanation.edges:
         if edge.kind == "same word" and edge.target in reason.span:
@@ -56,7 +56,8 @@ def _nearest(edge: Edge) -> list[int]:
 
 def _layout(captions: Sequence[str], mirrored: bool) -> list[Box]:
     """A box for each caption, in rows that wrap."""
-    boxes, x, y = [], float(_MARGIN), _ROW - _HEIGHT / 2 - 6
+    boxes: list[Box] = []
+    x, y = float(_MARGIN), _ROW - _HEIGHT / 2 - 6
     for caption in captions:
         # The reader's font is unknown, so this errs on the wide side.
         broad = sum(letter.isupper() or letter in "mw@" for letter in caption)
@@ -103,15 +104,15 @@ def _arc(source: Box, target: Box) -> str:
 def _edges(
     explanation: Explanation, reason: Reason, boxes: dict[int, Box], reading: int
 ) -> list[str]:
-    strengths = _strengths(reason.edge_effects)
+    strengths = _strengths(reason.edge_effects, reason)
     drawn = []
     for at in abs(strengths).argsort().tolist():  # the strongest last, and so on top
         edge, notable = explanation.edges[at], abs(strengths[at]) >= _NOTABLE
-        sources = [source for source in _nearest(edge) if source in boxes]
-        if edge.target not in boxes or not sources or (edge.kind == "pair" and not notable):
+        if edge.target not in boxes or (edge.kind == "pair" and not notable):
             continue
+        sources = [source for source in _nearest(edge) if source in boxes]
         if edge.kind != "same word":
-            path = _adjacent(edge, boxes[sources[0]], boxes[edge.target], reading)
+            path = "".join(_adjacent(edge, boxes[s], boxes[edge.target], reading) for s in sources)
         else:
             if not notable:  # one arc from the occurrence before is enough to show the link
                 sources = [source for source in sources if source < edge.target][:1]
@@ -133,7 +134,7 @@ def graph_svg(explanation: Explanation, reason: Reason) -> str:
     boxes = _layout(captions, mirrored)
     placed = {word: box for word, box in zip(shown, boxes, strict=True) if word is not None}
     parts = _edges(explanation, reason, placed, -1 if mirrored else 1)
-    strengths = _strengths(reason.word_effects)
+    strengths = _strengths(reason.word_effects, reason)
     for word, caption, (x, y, half) in zip(shown, captions, boxes, strict=True):
         text = f'<text x="{x:.0f}" y="{y + 4.5:.0f}" text-anchor="middle">{markup(caption)}</text>'
         if word is not None:

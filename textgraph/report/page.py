@@ -17,7 +17,7 @@ body.textgraph { max-width: 920px; margin: 2rem auto; padding: 0 1rem }
 .textgraph article { padding: .6em 0; min-width: 0 }
 .textgraph .text { white-space: pre-wrap; line-height: 1.9; margin: 0; text-align: start }
 .textgraph mark { color: inherit; background: hsl(var(--hue) 80% 55% / .26); border-radius: 4px;
-  padding: .12em .35em; -webkit-box-decoration-break: clone; box-decoration-break: clone }
+  padding: .12em .35em; unicode-bidi: isolate; box-decoration-break: clone }
 .textgraph small { font-size: .74em; margin-inline-start: .5em; unicode-bidi: isolate }
 .textgraph mark small { font-weight: 600; user-select: none }
 .textgraph .labels { display: flex; flex-wrap: wrap; gap: .2em .7em; align-items: baseline }
@@ -35,10 +35,11 @@ body.textgraph { max-width: 920px; margin: 2rem auto; padding: 0 1rem }
 .textgraph .tiles div { border: 1px solid var(--rule); border-radius: 6px; padding: .4em .8em }
 .textgraph .tiles dt { color: var(--faint); font-size: .82em }
 .textgraph .tiles dd { font-size: 1.35em; font-weight: 600; margin: 0 }
-.textgraph .matrix td { text-align: center; padding: .3em .45em; min-width: 1.6em }
+.textgraph .matrix td { text-align: center; padding: .3em .45em; border: 1px solid #8882 }
 .textgraph .matrix thead th { text-align: center; padding: .3em .45em }
 .textgraph .matrix.many { font-size: .8em }
-.textgraph .matrix.many thead span { writing-mode: sideways-lr }
+.textgraph .matrix.many td, .textgraph .matrix.many thead th { padding: .25em .15em }
+.textgraph .matrix.many thead span { writing-mode: vertical-rl }
 .textgraph summary { cursor: pointer; font-weight: 600; margin-top: .8em }
 .textgraph .pair { display: grid; grid-template-columns: 5.5em minmax(0, 1fr); gap: .1em .5em;
   align-items: baseline }

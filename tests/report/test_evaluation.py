@@ -1,0 +1,88 @@
+import re
+
+import pytest
+
+import textgraph
+from textgraph import Document, Entity
+from textgraph.report.evaluation import evaluation_page
+from textgraph.report.mistakes import compare
+from textgraph.training.metrics import Evaluation
+
+TEXT = "aa bb cc dd ee ff gg hh"
+
+
+def tagged(*spans):
+    return Document(
+        TEXT, [Entity(TEXT[start:end], start, end, *rest) for start, end, *rest in spans]
+    )
+
+
+def test_entity_mistakes_are_sorted_into_kinds():
+    gold = tagged((0, 2, "A"), (3, 5, "A"), (6, 11, "B"), (12, 14, "B"))
+    found = tagged(
+        (0, 2, "A", 1.0), (3, 5, "B", 0.6), (6, 8, "B", 0.7), (9, 11, "A", 0.8), (14, 17, "A", 0.9)
+    )
+    confusion, mistakes = compare("ner", [gold], [found])
+    assert [(m.kind, m.confidence, len(m.gold), len(m.predicted)) for m in mistakes] == [
+        ("Spurious", 0.9, 0, 1),  # it touches the gold span before it, and does not overlap it
+        ("Wrong boundary", 0.8, 1, 2),
+        ("Wrong label", 0.6, 1, 1),
+        ("Missed", None, 1, 0),
+    ]
+    assert confusion == {
+        ("A", "A"): 1,
+        ("A", "B"): 1,
+        ("B", None): 2,
+        (None, "A"): 2,
+        (None, "B"): 1,
+    }
+
+
+def test_topic_mistakes_are_sorted_into_kinds():
+    scores = {"a": 0.9, "b": 0.6, "c": 0.05}
+    pairs = [("a", "a"), ("a", "b"), ("ac", "a"), ("b", "ab"), ("z", "")]
+    gold = [Document("", [], list(labels)) for labels, _ in pairs]
+    predicted = [Document("", [], list(labels), scores) for _, labels in pairs]
+    confusion, mistakes = compare("topic", gold, predicted)
+    assert [mistake[:3] for mistake in mistakes] == [
+        ("Missed", 1, 4),
+        ("Missed", 0.95, 2),
+        ("Spurious", 0.9, 3),
+        ("Wrong label", 0.6, 1),
+    ]
+    unmatched = {("c", None): 1, ("z", None): 1, (None, "a"): 1}
+    assert confusion == {("a", "a"): 2, ("b", "b"): 1, ("a", "b"): 1} | unmatched
+
+
+@pytest.mark.parametrize(
+    ("model", "data"), [("tagger", "entities-test.conll"), ("classifier", "topics.csv")]
+)
+def test_the_page_agrees_with_the_metrics(model, data, examples, request):
+    result = textgraph.evaluate(request.getfixturevalue(model), examples / data)
+    confusion, _ = compare(result.task, result.gold, result.predicted)
+    for label, row in result["per_label"].items():
+        assert sum(n for (truth, _), n in confusion.items() if truth == label) == row["support"]
+        assert confusion[label, label] == round(row["recall"] * row["support"])
+    page = evaluation_page(result)
+    assert f"<dd>{result.headline[1]:.3f}</dd>" in page
+    assert re.findall('aria-label="(.*?)"', page) == ["Reliability plot", "Training curve"]
+    assert page.count("<title>epoch ") == 2 * len(result.history)
+
+
+def test_a_large_evaluation_makes_a_small_page_that_says_what_it_left_out():
+    text, count = "word " * 2000, 3000
+    gold = [Document(text, [Entity("", 5000, 9000, f"L{n % 500}")]) for n in range(count)]
+    found = [Document(text, [Entity("", 5000, 5004, "L0", n / count)]) for n in range(count)]
+    row = {"precision": 0, "recall": 0, "f1": 0, "support": 6}
+    metrics = {"f1": 0, "per_label": {f"L{n}": row for n in range(500)}}
+    page = evaluation_page(Evaluation("ner", metrics, gold, found, []))
+    assert len(page) < 300_000
+    assert re.findall(r"and ([\d,]+) left out", page) == ["300", "470", "2,900"]
+    assert re.findall(r"Document ([\d,]+),", page) == [f"{n:,}" for n in range(3000, 2900, -1)]
+
+
+def test_an_evaluation_with_no_entities_at_all():
+    nothing = [Document("Hello")]
+    page = evaluation_page(Evaluation("ner", {"f1": 0, "per_label": {}}, nothing, nothing, []))
+    assert "predicted nothing" in page
+    assert "There are none" in page
