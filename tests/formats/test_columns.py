@@ -113,6 +113,7 @@ def test_the_nested_layer_can_be_chosen(load, mentions):
         ("Al\tB-PER\nran\tO\n\n#tag\nis\tO\n", "line 4: token '#tag' has no tag"),
         ("Al\tB-PER\nran\t\nis\tO\n", "line 2: token 'ran' has no tag"),
         ("Al NNP B-NP B-PER\nran VBD B-VP\nis VBZ B-VP O\n", "line 2: a column is missing"),
+        ("1\tAl" + "\t_" * 8, "no NE= or name= tags"),
         ("is O\nin O\nNew York B-LOC\n", "line 3: 3 columns, 2 expected"),
         ("1\tAl\tB-PER\t-\n2\tran\n3\tis\tO\t-\n", "line 2: token 'ran' has no tag"),
     ],
@@ -120,6 +121,10 @@ def test_the_nested_layer_can_be_chosen(load, mentions):
 def test_refusals_name_the_line(content, message, load):
     with pytest.raises(TextgraphError, match=message):
         load(content)
+
+
+def test_a_blank_token_is_located(load):
+    assert "1 blank token left out (line 2)" in load("Al\tB-PER\n \tO\nran\tO\n").notes[0]
 
 
 def test_a_broken_bioes_entity_is_kept_and_reported(load, mentions):

@@ -55,6 +55,12 @@ def test_brat_offsets_that_miss_their_text_are_refused(save):
         read(path)
 
 
+@pytest.mark.parametrize("offsets", ["3 5", "4 6"])
+def test_brat_offsets_may_count_a_byte_order_mark(offsets, save, mentions):
+    save("\ufeffHi Al!", "a.txt")
+    assert mentions(read(save(f"T1\tX {offsets}\tAl\n", "a.ann"))) == [[("Al", "X")]]
+
+
 def test_a_fasttext_line_without_a_label_is_refused(load):
     with pytest.raises(TextgraphError, match="line 3: no __label__"):
         load("__label__a one\n\ntwo\n")

@@ -39,6 +39,7 @@ def test_span_shapes_after_a_true_negative(key, span, load, mentions):
         ({"text": TEXT, "label": [{"start": 0, "end": 2, "label": "X", "text": "Bo"}]}, "says"),
         ({"tokens": ["a", "b"], "ner_tags": ["O"]}, "2 tokens but 1 tags"),
         (7, "not a record"),
+        ({"text": TEXT, "label": [[0, 10, "X"]] * 101}, "over 100 times"),
     ],
 )
 def test_refusals_name_the_line(record, message, load):

@@ -83,6 +83,12 @@ def test_every_sample_reads_back_the_same(save):
                 assert [(d.text, d.entities) for d in back] == expected, case["file"]
 
 
+def test_an_entity_may_end_in_a_token_of_white_space(save):
+    path = save("Al\tB-PER\n\u00a0\tI-PER\nran\tO\n")
+    back = read(save(converted(path, "jsonl")[0], "back"))
+    assert back.documents == read(path).documents
+
+
 def test_plain_columns_convert_to_plain_iob2(save):
     content = "Al NNP I-PER\nBo NNP B-PER\n\nran VBD O\n"
     assert converted(save(content), "conll") == ("Al\tB-PER\nBo\tB-PER\n\nran\tO\n\n", "")

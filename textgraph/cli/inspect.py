@@ -16,7 +16,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = reading_options(args)
-    splits = [options.split] if options.split else [*split_names(args.data, options)] or [None]
+    splits: list[str | None] = [] if options.split else [*split_names(args.data, options)]
+    splits = splits or [options.split]
     corpora = {name: read(args.data, args.task, replace(options, split=name)) for name in splits}
     reports = []
     for name, corpus in corpora.items():

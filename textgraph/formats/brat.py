@@ -1,5 +1,6 @@
 """brat's standoff format: a ``.txt`` file, and its annotations in the ``.ann`` beside it."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -41,8 +42,23 @@ def _pair(path: Path, reading: Reading) -> Annotated:
             if reading.gold and line.strip() and not OTHER.match(line):
                 place = Place(str(spans_path), "line", number)
                 spans.append(_span(line.rstrip("\r\n"), text, reading, place))
+    if spans and not _fits(spans, text) and _starts_with_bom(text_path):
+        # brat itself counts a byte-order mark as the first character; editors and scripts do not.
+        shifted = [span._replace(start=span.start - 1, end=span.end - 1) for span in spans]
+        if _fits(shifted, text):
+            reading.notes.count("file", "whose offsets count the byte-order mark", Place(str(path)))
+            spans = shifted
     document = Document(text, meta={"id": text_path.name.partition(".txt")[0]})
     return Annotated(Place(str(spans_path)), document, spans)
+
+
+def _fits(spans: list[RawSpan], text: str) -> bool:
+    return all(text[span.start : span.end].split() == (span.text or "").split() for span in spans)
+
+
+def _starts_with_bom(path: Path) -> bool:
+    with open_bytes(path) as stream:
+        return bool(stream.read(3) == codecs.BOM_UTF8)
 
 
 def _span(line: str, text: str, reading: Reading, place: Place) -> RawSpan:

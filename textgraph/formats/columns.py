@@ -49,6 +49,10 @@ def read_columns(lines: Iterator[Line], name: str, reading: Reading) -> Located:
     if not reading.gold:
         layout = layout._replace(unread=())
     reading.found(layout.name, "ner", Place(name))
+    if reading.gold and layout.name == "CoNLL-U":
+        last_cells = (fields[-1] for fields in map(split_fields, sample) if fields)
+        if not any(map(MISC_TAG.search, last_cells)):
+            raise Place(name).error("no NE= or name= tags in the MISC column; give annotated data")
     if layout.unread:
         others = ", ".join(str(column + 1) for column in layout.unread)
         reading.notes.remark(
@@ -69,8 +73,6 @@ def read_columns(lines: Iterator[Line], name: str, reading: Reading) -> Located:
         if sentences or RECORD_KEY in comments:
             text, pieces = meta.pop("text", None), meta.pop(PIECES_KEY, None)
             yield place, build_document(sentences, meta, reading.notes, text, pieces)
-    if tags and layout.name == "CoNLL-U" and not tags.entities:
-        reading.notes.remark(Place(name), "no entity tags (NE= or name=) in the MISC column")
     if tags:
         tags.finish()
 
@@ -168,7 +170,7 @@ def _sentence(block: Block, layout: Layout, name: str, decoder: TagDecoder | Non
     )
     pieces = _spell_contractions(tokens, contractions) if contractions else None
     place = Place(name, "line", block.rows[0][0])
-    return Sentence(place, tokens, spans, block.comments.get("text"), pieces)
+    return Sentence(place, tokens, spans, block.comments.get("text"), pieces, numbers)
 
 
 def _check_width(fields: list[str], layout: Layout, place: Place) -> None:

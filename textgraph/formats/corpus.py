@@ -20,6 +20,7 @@ from textgraph.text.document import Document
 log = logging.getLogger("textgraph")
 
 LABELS_SHOWN = 10
+JOINERS = re.compile("[|;,#]")
 
 
 @dataclass
@@ -133,9 +134,11 @@ def convert(
 def _note_joined_labels(reading: Reading) -> None:
     if reading.task != "topic" or reading.options.label_separator:
         return
+    parts = {label: {p.strip() for p in JOINERS.split(label)} for label in reading.labels}
+    uses = Counter(part for found in parts.values() for part in found if part)
     for label, place in reading.labels.items():
-        separator = re.search("[|;,#]", label)
-        if separator and any(p.strip() in reading.labels for p in label.split(separator[0])):
+        separator = JOINERS.search(label.rstrip("#"))  # but not C#
+        if separator and any(uses[part] > 1 for part in parts[label]):
             reading.notes.remark(
                 place,
                 f"{quote(label)} is read as one label; if it is several, add "

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
-from textgraph.formats.fields import LABEL_NAMES, matching
+from textgraph.formats.fields import LABEL_NAMES, Ranks, matching
 from textgraph.formats.json_values import Records
 from textgraph.formats.notes import Place, printable, quote
 from textgraph.formats.reading import Located, Reading
@@ -95,7 +95,7 @@ def _numbered(rows: Iterable[Any], name: str) -> Records:
 def _use_class_names(features: dict[str, Any], reading: Reading) -> None:
     """Take the names of the label column's ClassLabel, which may be inside a list."""
     names = tuple(features)
-    ranks = TAG_NAMES + LABEL_NAMES
+    ranks: Ranks = TAG_NAMES + LABEL_NAMES
     if reading.task == "topic" or not matching(names, None, TOKEN_NAMES[:2]):
         ranks = LABEL_NAMES + TAG_NAMES
     for index in matching(names, reading.options.label_column, ranks)[:1]:

@@ -40,7 +40,7 @@ def read_delimited(lines: Iterator[Line], name: str, hint: str, reading: Reading
 
 
 def sample_rows(sample: list[str], separator: str, skip_spaces: bool = True) -> list[list[str]]:
-    rows = []
+    rows: list[list[str]] = []
     with suppress(csv.Error):
         reader = csv.reader(sample, delimiter=separator, skipinitialspace=skip_spaces)
         rows.extend(row for row in reader if filled(row))

@@ -25,8 +25,11 @@ def flatten_tasks(tasks: Records, reading: Reading) -> Records:
         record = {**({"id": task["id"]} if "id" in task else {}), **task["data"]}
         annotations = _objects(task.get("annotations") or task.get("completions"), place)
         annotations = [a for a in annotations if not (a.get("was_cancelled") or a.get("skipped"))]
-        annotations = _by_annotator(annotations, reading.options.annotator)
-        if reading.gold and not annotations:
+        chosen = _by_annotator(annotations, reading.options.annotator)
+        if reading.gold and 0 < len(chosen) < len(annotations):
+            which = "--annotator" if reading.options.annotator else "the ground-truth mark"
+            reading.notes.count("task", f"with several annotations, settled by {which}", place)
+        if reading.gold and not chosen:
             why = "cancelled, unannotated or only predicted"
             why += " (or by another annotator)" if reading.options.annotator else ""
             reading.notes.count("task", f"left out as {why}", place)
@@ -40,7 +43,7 @@ def flatten_tasks(tasks: Records, reading: Reading) -> Records:
             )
         record[str(reading.options.text_column or "text")] = text
         if reading.gold:
-            record.update(_agreed(annotations, reading, place))
+            record.update(_agreed(chosen, reading, place))
         yield place, record
 
 

@@ -87,7 +87,7 @@ def _finish(items: list[Annotated], unit: str | None, reading: Reading) -> Locat
                     )
             spans = converted
         if spans:
-            document.entities = to_entities(document.text, spans, reading, place)
+            document.entities = to_entities(document, spans, reading, place)
         yield place, document
 
 

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from textgraph.formats.fields import label_name
 from textgraph.formats.notes import Place, quote
+from textgraph.formats.options import MAX_SPAN_NESTING
 from textgraph.formats.reading import Reading
 from textgraph.formats.tokenised import UNSPACED
-from textgraph.text.document import Entity
+from textgraph.text.document import Document, Entity
 
 START_KEYS = ("start", "start_offset", "startOffset", "start_char", "begin")
 END_KEYS = ("end", "end_offset", "endOffset", "end_char")
@@ -77,8 +78,15 @@ def inside_word(text: str, offset: int) -> bool:
     )
 
 
-def to_entities(text: str, spans: list[RawSpan], reading: Reading, place: Place) -> list[Entity]:
+def to_entities(
+    document: Document, spans: list[RawSpan], reading: Reading, place: Place
+) -> list[Entity]:
     """Check spans that count code points; trim them, sort them and settle overlaps."""
+    text = document.text
+    if sum(min(span.end - span.start, len(text)) for span in spans) > MAX_SPAN_NESTING * len(text):
+        raise place.error(f"spans cover the text over {MAX_SPAN_NESTING} times, which is the limit")
+    starts = {start for sentence in document.sentences or [] for start, _ in sentence}
+    ends = {end for sentence in document.sentences or [] for _, end in sentence}
     entities: dict[tuple[int, int, str], tuple[Entity, Place]] = {}
     for start, end, label, repeated, score, own_place in spans:
         place = own_place or place
@@ -94,7 +102,7 @@ def to_entities(text: str, spans: list[RawSpan], reading: Reading, place: Place)
                 f"span {start}-{end} covers {quote(covered)}, but says {quote(repeated)}; "
                 "correct its offsets, their unit (--offsets) or the text's line endings"
             )
-        trimmed = covered.strip()
+        trimmed = covered if start in starts and end in ends else covered.strip()
         if not trimmed:
             reading.notes.count("span", "of only white space left out", place)
             continue

@@ -123,5 +123,6 @@ def words_of(document: Document) -> list[str]:
         document.text[start:end] for tokens in document.sentences or [] for start, end in tokens
     ]
     given = document.meta.get("tokens")
-    usable = isinstance(given, list) and len(given) == len(words)
-    return given if usable and all(isinstance(word, str) for word in given) else words
+    if isinstance(given, list) and [type(word) for word in given] == [str] * len(words):
+        return given
+    return words

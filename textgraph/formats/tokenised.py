@@ -24,6 +24,7 @@ class Sentence(NamedTuple):
     spans: list[TokenSpan]
     text: str | None = None
     pieces: list[str] | None = None
+    lines: Sequence[int] = ()  # of each token, in a column file
 
 
 def join(tokens: Sequence[str]) -> tuple[str, list[Span]]:
@@ -63,8 +64,9 @@ def without_blank_tokens(sentence: Sentence, notes: Notes) -> Sentence:
     keep = [bool(token.strip(" \t\r\n")) for token in sentence.tokens]
     if all(keep):
         return sentence
-    for _ in range(keep.count(False)):
-        notes.count("blank token", "left out", sentence.place)
+    for index in (index for index, kept in enumerate(keep) if not kept):
+        number = sentence.lines[index] if sentence.lines else sentence.place.number
+        notes.count("blank token", "left out", sentence.place._replace(number=number))
     kept_before = [0, *accumulate(keep)]
     spans = []
     for start, end, label in sentence.spans:
