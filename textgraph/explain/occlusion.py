@@ -27,9 +27,10 @@ class Occlusion:
         for batch in self._batches(range(self._size)):
             tokens = self._copies(len(batch))
             places = [copy * self._size + word for copy, word in enumerate(batch)]
+            words = list(tokens.words)
             for place in places:
-                tokens.words[place] = _BLANK
-            nodes = self._model.nodes(tokens)
+                words[place] = _BLANK
+            nodes = self._model.nodes(tokens._replace(words=words))
             nodes.vectors[places] = 0
             yield self._run(self._model.inputs(tokens, nodes), len(batch))
 
@@ -52,7 +53,9 @@ class Occlusion:
 
     def _copies(self, count: int) -> Tokens:
         arrays = self._tokens[1:]
-        return Tokens(self._tokens.words * count, *(np.tile(array, count) for array in arrays))
+        return Tokens(
+            list(self._tokens.words) * count, *(np.tile(array, count) for array in arrays)
+        )
 
     def _run(self, inputs: dict[str, np.ndarray], copies: int) -> np.ndarray:
         return self._model.run(inputs).reshape(copies, *self.intact.shape[1:])

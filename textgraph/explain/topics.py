@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import safetensors.numpy
 
 from textgraph.explain.explanation import Edge, Reason
 from textgraph.explain.occlusion import Occlusion
 from textgraph.graphs.wl_features import FeatureCounts, wl_feature_counts
 from textgraph.runtime.classifier import Classifier
-from textgraph.runtime.linear_term import TfIdf
+from textgraph.runtime.linear_term import LinearTerm
 from textgraph.text.document import Document
 from textgraph.text.passages import Tokens, in_batches
 
@@ -28,9 +27,11 @@ def topic_reasons(
     edges = occlusion.edges
     logits = np.concatenate([network[:0], *(batch[:, 0] for batch in occlusion.cut())])
     without = [model.mixed(logits, linear)]
-    if linear.any():
+    if model.linear:
         edges = edges + [Edge("pair", (word - 1,), word) for word in range(1, len(starts))]
-        without.append(model.mixed(network, _margins_without_pairs(model, tokens.words)))
+        without.append(
+            model.mixed(network, _margins_without_pairs(model, model.linear, tokens.words))
+        )
     edge_effects = intact - np.concatenate(without)
 
     return edges, [
@@ -46,16 +47,13 @@ def _parts(model: Classifier, texts: Iterable[str]) -> np.ndarray:
     return np.concatenate([np.zeros((2, 0, len(model.labels))), *parts], axis=1)
 
 
-def _margins_without_pairs(model: Classifier, words: Sequence[str]) -> np.ndarray:
+def _margins_without_pairs(model: Classifier, term: LinearTerm, words: Sequence[str]) -> np.ndarray:
     """The linear term's margins without each pair of words in turn, ``[N - 1, labels]``."""
-    arrays = safetensors.numpy.load(model.bundle.files["linear.safetensors"])
-    tf_idf = TfIdf(arrays["buckets"], arrays["idf"])
     keys, _ = model.table(words)
-    sums = []
+    margins = []
     for cut in range(1, len(keys)):
         sizes = np.array([cut, len(keys) - cut])
         halves = wl_feature_counts(keys, sizes, model.settings["wl_rounds"])
         bucket, count = np.unique(halves.bucket.repeat(halves.count), return_counts=True)
-        _, column, value = tf_idf(FeatureCounts(np.zeros_like(bucket), bucket, count))
-        sums.append(value @ arrays["weights"][column])
-    return np.reshape(sums, (-1, len(model.labels))) * arrays["scale"] + arrays["bias"]
+        margins.append(term.margins(FeatureCounts(np.zeros_like(bucket), bucket, count), 1))
+    return np.reshape(margins, (-1, len(model.labels)))

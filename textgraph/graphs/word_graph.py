@@ -127,4 +127,4 @@ def word_graph(text: str, *, directed: bool = True, same_word: bool | None = Non
     keys = word_keys([normal_form(word) for word in tokens.words])
     linked = directed if same_word is None else same_word
     arrays = graph_arrays(keys, tokens.opens, tokens.sizes, linked)
-    return WordGraph(tokens.words, tokens.starts, tokens.ends, arrays, directed)
+    return WordGraph(list(tokens.words), tokens.starts, tokens.ends, arrays, directed)

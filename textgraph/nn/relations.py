@@ -11,9 +11,14 @@ from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
-from torch_geometric.nn.resolver import aggregation_resolver
 
-_aggregation = functools.cache(aggregation_resolver)
+
+@functools.cache
+def _aggregation(name: str) -> torch.nn.Module:
+    # PyG takes seconds to import, and word graphs need only the gather path.
+    from torch_geometric.nn.resolver import aggregation_resolver
+
+    return aggregation_resolver(name)
 
 
 class Relation(Protocol):

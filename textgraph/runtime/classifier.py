@@ -9,7 +9,7 @@ from textgraph.runtime.folder import Bundle
 from textgraph.runtime.linear_term import LinearTerm
 from textgraph.runtime.model import Model
 from textgraph.text.document import Document
-from textgraph.text.passages import Passage, chains_of, passages_of
+from textgraph.text.passages import Passage, passages_of
 
 
 def probabilities_of(logits: np.ndarray, multi_label: bool) -> np.ndarray:
@@ -37,7 +37,6 @@ class Classifier(Model):
 
     task = "topic"
     batch_characters = 24_000
-    tokens = staticmethod(chains_of)
 
     def __init__(
         self,
@@ -51,10 +50,10 @@ class Classifier(Model):
         self.multi_label: bool = bundle.config["multi_label"]
         self.min_score: float = decoding["min_score"] if min_score is None else min_score
         self._mix = decoding["mix"]
-        self._linear = None
+        self.linear = None
         if "linear.safetensors" in bundle.files:
             arrays = safetensors.numpy.load(bundle.files["linear.safetensors"])
-            self._linear = LinearTerm(arrays, self.settings["wl_rounds"])
+            self.linear = LinearTerm(arrays, self.settings["wl_rounds"])
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Classifier, (self.bundle, self.threads, self.device, self.min_score)
@@ -80,24 +79,22 @@ class Classifier(Model):
         weights = np.maximum(sizes, 1.0)[:, None]
         network = np.add.reduceat(np.concatenate(logits) * weights, firsts)
         network /= np.add.reduceat(weights, firsts)
-        if self._linear is None:
+        if self.linear is None:
             return network, np.zeros_like(network)
-        return network, self._linear(np.concatenate(keys), np.add.reduceat(sizes, firsts))
+        return network, self.linear(np.concatenate(keys), np.add.reduceat(sizes, firsts))
 
     def mixed(self, network: np.ndarray, linear: np.ndarray) -> np.ndarray:
         """The calibrated probabilities that the two ``parts`` give together."""
         a, b, c = self._mix
         return probabilities_of(a * network + b * linear + c, self.multi_label)
 
-    def predict(self, documents: Sequence[Document]) -> list[Document]:
+    def _annotated(self, documents: list[Document]) -> list[Document]:
         probabilities = self.mixed(*self.parts(documents)).round(6)
         labels = self.labels
-        results = [
-            Document(d.text, [], [], dict(zip(labels, row, strict=True)), None, dict(d.meta))
-            for d, row in zip(documents, probabilities.tolist(), strict=True)
-        ]
+        for document, row in zip(documents, probabilities.tolist(), strict=True):
+            document.scores.update(zip(labels, row))  # noqa: B905 (a keyword slows the call)
         rows, columns = chosen_of(probabilities, self.multi_label, self.min_score).nonzero()
         order = probabilities[rows, columns].argsort(kind="stable")[::-1]
         for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
-            results[row].labels.append(labels[column])
-        return results
+            documents[row].labels.append(labels[column])
+        return documents

@@ -35,9 +35,13 @@ class LinearTerm:
 
     def __call__(self, keys: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """The margins ``[documents, labels]`` of documents of ``sizes`` words with these keys."""
-        document, column, value = self._tf_idf(wl_feature_counts(keys, sizes, self._rounds))
-        margins = np.zeros((len(sizes), len(self._bias)), np.float32)
-        bounds = document.searchsorted(np.arange(len(sizes) + 1))
+        return self.margins(wl_feature_counts(keys, sizes, self._rounds), len(sizes))
+
+    def margins(self, counts: FeatureCounts, documents: int) -> np.ndarray:
+        """The same, from the documents' features."""
+        document, column, value = self._tf_idf(counts)
+        margins = np.zeros((documents, len(self._bias)), np.float32)
+        bounds = document.searchsorted(np.arange(documents + 1))
         filled = (bounds[1:] > bounds[:-1]).nonzero()[0]
         terms = np.multiply(self._weights.take(column, axis=0).T, value, order="C")
         margins[filled] = np.add.reduceat(terms, bounds[filled], axis=1).T

@@ -4,9 +4,9 @@ import logging
 import os
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,7 +18,7 @@ from textgraph.runtime.folder import Bundle
 from textgraph.runtime.session import Session
 from textgraph.runtime.word_table import WordTable
 from textgraph.text.document import Document
-from textgraph.text.passages import Passage, Tokens, in_batches
+from textgraph.text.passages import Passage, Tokens, in_batches, tokens_of
 
 LONGEST_TEXT = 100_000_000
 MOST_THREADS = 4  # beyond this, the Python share of the work leaves nothing to gain
@@ -67,29 +67,24 @@ class Model(ABC):
 
     def __call__(self, text: str | Document) -> Document:
         """The result for one text."""
-        return self.predict([_document(text)])[0]
+        return self._annotated([_blank(text)])[0]
 
     def pipe(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         """One result for each text, in order: lazy, batched, and the same as calling the model."""
         if isinstance(texts, str | bytes | Document):
             raise TextgraphError("pipe takes many texts. Pass [text], or call the model on one.")
-        documents = (_document(text, index) for index, text in enumerate(texts))
+        documents = map(_blank, texts, count())
         batches = in_batches(documents, self.batch_characters)
-        return chain.from_iterable(self._in_threads(self.predict, batches))
+        return chain.from_iterable(self._in_threads(self._annotated, batches))
 
     @abstractmethod
-    def predict(self, documents: Sequence[Document]) -> list[Document]:
-        """The results for one batch."""
+    def _annotated(self, documents: list[Document]) -> list[Document]:
+        """One batch of blank documents, with their results filled in."""
 
     @staticmethod
     @abstractmethod
     def passages(documents: Iterable[Document]) -> Iterator[Passage]:
         """The passages of documents, as this task cuts them."""
-
-    @staticmethod
-    @abstractmethod
-    def tokens(passages: Sequence[Passage]) -> Tokens:
-        """The tokens of passages, as this task needs them."""
 
     def nodes(self, tokens: Tokens) -> Nodes:
         """Look up the features of tokens."""
@@ -115,7 +110,7 @@ class Model(ABC):
     ) -> Iterator[tuple[list[Passage], Tokens, Nodes, np.ndarray]]:
         """Run the network over documents of any length, a bounded batch of passages at a time."""
         for passages in in_batches(self.passages(documents), self.batch_characters):
-            tokens = self.tokens(passages)
+            tokens = tokens_of(passages)
             nodes = self.nodes(tokens)
             yield passages, tokens, nodes, self.run(self.inputs(tokens, nodes))
 
@@ -137,13 +132,17 @@ class Model(ABC):
                 yield pending.popleft().result()
 
 
-def _document(text: object, index: int | None = None) -> Document:
-    document = text if isinstance(text, Document) else Document(text)  # type: ignore[arg-type]
-    if isinstance(document.text, str) and len(document.text) <= LONGEST_TEXT:
+def _blank(text: object, index: int | None = None) -> Document:
+    """A new document for the result of ``text``."""
+    if isinstance(text, str) and len(text) <= LONGEST_TEXT:
+        return Document(text, [], [], {}, None, {})
+    if isinstance(text, Document):
+        document = _blank(text.text, index)
+        document.sentences, document.meta = text.sentences, dict(text.meta)
         return document
     which = "The text" if index is None else f"The text at index {index}"
-    if isinstance(document.text, str):
+    if isinstance(text, str):
         raise TextgraphError(f"{which} is longer than {LONGEST_TEXT:,} characters. Split it.")
     hint = " Give many texts to pipe()." if index is None and isinstance(text, list) else ""
-    found = "None" if document.text is None else f"of type {type(document.text).__name__}"
+    found = "None" if text is None else f"of type {type(text).__name__}"
     raise TextgraphError(f"{which} is {found}, not a string.{hint}")

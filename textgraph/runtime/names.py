@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from textgraph.errors import TextgraphError
 from textgraph.text.document import Entity
 from textgraph.text.normal import normal_form
-from textgraph.text.tokens import cut, offsets, words_of
+from textgraph.text.tokens import Words
 
 
 class KnownNames:
@@ -16,7 +16,7 @@ class KnownNames:
         self._labels: dict[tuple[str, ...], str] = {}
         self._longest: dict[str, int] = {}
         for name, label in names.items():
-            words = tuple(map(normal_form, words_of(name)))
+            words = tuple(map(normal_form, Words(name)))
             if not words or not label:
                 raise TextgraphError(f"A known name needs a text and a label: {name!r}, {label!r}.")
             self._labels[words] = label
@@ -24,9 +24,8 @@ class KnownNames:
 
     def override(self, text: str, entities: Sequence[Entity]) -> list[Entity]:
         """The names in ``text``, with those of ``entities`` that touch none of them."""
-        parts = cut(text)
-        words = tuple(map(normal_form, parts[1::2]))
-        starts, ends = offsets(parts)
+        tokens = Words(text)
+        words, starts, ends = tuple(map(normal_form, tokens)), tokens.starts, tokens.ends
         found: list[Entity] = []
         free = 0
         for first, word in enumerate(words):

@@ -12,7 +12,7 @@ from textgraph.runtime.folder import Bundle
 from textgraph.runtime.model import Model
 from textgraph.runtime.names import KnownNames
 from textgraph.text.document import Document, Entity, Span
-from textgraph.text.passages import Passage, Tokens, breaks_of, passages_of, tokens_of
+from textgraph.text.passages import Passage, Tokens, breaks_of, passages_of
 from textgraph.text.schemes import to_iob2
 
 
@@ -25,7 +25,6 @@ class Tagger(Model):
 
     task = "ner"
     batch_characters = 8_000
-    tokens = staticmethod(tokens_of)
 
     def __init__(
         self,
@@ -51,24 +50,27 @@ class Tagger(Model):
         for index, document in enumerate(documents):
             yield from passages_of(index, document.text, breaks_of(document))
 
-    def predict(self, documents: Sequence[Document]) -> list[Document]:
-        results = [Document(d.text, [], [], {}, d.sentences, dict(d.meta)) for d in documents]
+    def scores(self, spans: Spans) -> np.ndarray:
+        """The calibrated probability that each span is right."""
+        return 1 / (1 + np.exp(-(self._calibration * evidence(spans)).sum(axis=0)))
+
+    def _annotated(self, documents: list[Document]) -> list[Document]:
         for passages, tokens, _, log_probabilities in self.outputs(documents):
             spans = self._decode(log_probabilities, tokens.opens)
-            scores = 1 / (1 + np.exp(-(self._calibration * evidence(spans)).sum(axis=0)))
+            scores = self.scores(spans)
             found = places(passages, tokens, spans, self.labels)
             for (index, start, end, label), score in zip(
                 found, scores.round(4).tolist(), strict=True
             ):
                 if score >= self.min_score:
-                    result = results[index]
+                    result = documents[index]
                     result.entities.append(Entity(result.text[start:end], start, end, label, score))
-        for result in results:
+        for result in documents:
             if self._known:
                 result.entities = self._known.override(result.text, result.entities)
             if result.sentences is not None:
                 result.entities = on_tokens(result)
-        return results
+        return documents
 
     def tag_tokens(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """IOB2 tags for the tokenised sentences of one document."""

@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import filterfalse
 
 import numpy as np
 import safetensors.numpy
@@ -11,11 +11,14 @@ import safetensors.numpy
 from textgraph.features.lexicon import Lexicon
 from textgraph.features.spelling import Spelling
 from textgraph.features.words import word_features
+from textgraph.graphs.word_graph import MIX
 from textgraph.runtime.folder import Bundle
 from textgraph.runtime.session import Session
+from textgraph.text.tokens import Words
 
 CACHED_WORDS = 60_000
 CACHED_CHARACTERS = 2_000_000
+_SLOT_BITS = 19
 
 
 class WordTable:
@@ -34,6 +37,10 @@ class WordTable:
         self._vectors = np.empty((folded + CACHED_WORDS, arrays["vectors"].shape[1]), np.float32)
         self._keys[:folded] = arrays["keys"]
         np.multiply(arrays["vectors"], arrays["scales"], out=self._vectors[:folded])
+        # In front of ``_rows`` is a table from a token's hash to its row, so that a word met
+        # before needs no string. A slot keeps its latest word, and ``_hashes`` tells which.
+        self._slots = np.zeros(1 << _SLOT_BITS, np.int32)
+        self._hashes = np.zeros(folded + CACHED_WORDS, np.uint64)
         self._characters = 0
         self._lock = threading.Lock()
 
@@ -47,20 +54,31 @@ class WordTable:
 
     def __call__(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """``keys`` ``[N]`` and ``vectors`` ``[N, width]`` of at most ``CACHED_WORDS`` tokens."""
+        hashes = words.hashes() if isinstance(words, Words) else None
         with self._lock:
-            table = self._rows
-            if len(table) + len(words) > len(self._keys) or self._characters > CACHED_CHARACTERS:
-                for _ in range(len(table) - self._folded):
-                    table.popitem()
-                self._characters = 0
-            rows = np.fromiter(map(table.get, words, repeat(-1)), np.int64, len(words))
-            missing = (rows < 0).nonzero()[0]
-            if len(missing):
-                unseen = list(map(words.__getitem__, missing.tolist()))
-                new = list(dict.fromkeys(unseen))
-                first, end = len(table), len(table) + len(new)
-                self._keys[first:end], self._vectors[first:end] = self.compute(new)
-                table.update(zip(new, range(first, end), strict=True))
-                self._characters += sum(map(len, new))
-                rows[missing] = list(map(table.__getitem__, unseen))
+            self._make_room(len(words))
+            if hashes is None:
+                rows = self._find(words)
+            else:
+                slots = (hashes * MIX >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+                rows = self._slots.take(slots).astype(np.int64)
+                unmet = (self._hashes.take(rows) != hashes).nonzero()[0]
+                if len(unmet):
+                    rows[unmet] = found = self._find(words[unmet])  # type: ignore[call-overload]
+                    self._slots[slots[unmet]], self._hashes[found] = found, hashes[unmet]
             return self._keys.take(rows), self._vectors.take(rows, axis=0)
+
+    def _make_room(self, words: int) -> None:
+        if len(self._rows) + words > len(self._keys) or self._characters > CACHED_CHARACTERS:
+            for _ in range(len(self._rows) - self._folded):
+                self._rows.popitem()
+            self._hashes[self._folded :] = self._characters = 0
+
+    def _find(self, words: Sequence[str]) -> np.ndarray:
+        table = self._rows
+        if new := list(dict.fromkeys(filterfalse(table.__contains__, words))):
+            first, end = len(table), len(table) + len(new)
+            self._keys[first:end], self._vectors[first:end] = self.compute(new)
+            table.update(zip(new, range(first, end), strict=True))
+            self._characters += sum(map(len, new))
+        return np.fromiter(map(table.__getitem__, words), np.int64, len(words))

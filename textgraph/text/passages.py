@@ -5,13 +5,14 @@ A passage is the unit of one word graph. Most documents are a single passage.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from textgraph.text.document import Document
 from textgraph.text.sentences import sentence_breaks
-from textgraph.text.tokens import cut, offsets, token_boundary, words_of
+from textgraph.text.tokens import Words
 
 PASSAGE_CHARACTERS = 10_000
 _ITEM_CHARACTERS = 20  # what an item costs a batch even when it is empty
@@ -36,7 +37,7 @@ class Tokens(NamedTuple):
     sentence. ``starts`` and ``ends`` ``[N]`` are offsets into each token's own document.
     """
 
-    words: list[str]
+    words: Sequence[str]
     sizes: np.ndarray
     opens: np.ndarray
     starts: np.ndarray
@@ -63,10 +64,17 @@ def passages_of(document: int, text: str, breaks: Sequence[int] | None) -> Itera
         if limit >= len(text):
             end = len(text)
         else:
-            end = ends[last - 1] if last > first else token_boundary(text, start, limit)
+            end = ends[last - 1] if last > first else start + _last_token(text[start:limit])
         inside = [] if breaks is None else breaks[first : bisect_left(breaks, end)]
         yield Passage(document, start, text[start:end], [at - start for at in inside])
         start = end
+
+
+def _last_token(text: str) -> int:
+    """Where to cut a stretch with no sentence end: before its last word, which may be partial."""
+    words = Words(text)
+    spaced = words.starts[1:][words.starts[1:] > words.ends[:-1]]
+    return int(max(spaced[-1:].tolist() or words.starts[-1:].tolist(), default=0)) or len(text)
 
 
 def in_batches(items: Iterable[Text], characters: int = 100_000) -> Iterator[list[Text]]:
@@ -83,39 +91,18 @@ def in_batches(items: Iterable[Text], characters: int = 100_000) -> Iterator[lis
 
 
 def tokens_of(passages: Sequence[Passage]) -> Tokens:
-    """Tokenise passages, with their offsets and sentences."""
-    words: list[str] = []
-    parts: list[str] = []
-    breaks, sizes, shifts = [], [], []
-    base = 0
-    for _, offset, text, own_breaks in passages:
-        own = cut(text)
-        words += own[1::2]
-        parts += own
-        parts.append("")  # an empty token keeps gaps and tokens alternating across passages
-        sizes.append(len(own) // 2)
-        shifts.append(offset - base)
-        breaks.append(base)
-        breaks += [base + at for at in own_breaks]
-        base += len(text)
-    starts, ends = offsets([*parts, ""])
-    real = ends > starts
-    starts, ends = starts[real], ends[real]
+    """Tokenise passages as one text. No token reaches across the line breaks that join them."""
+    _, offsets, texts, breaks = zip(*passages, strict=True)
+    words = Words("\n".join(texts))
+    bases = np.fromiter(accumulate(map(len, texts), initial=0), np.int64) + np.arange(
+        len(texts) + 1
+    )
+    bounds = words.starts.searchsorted(bases)
     opens = np.zeros(len(words) + 1, bool)
-    opens[starts.searchsorted(breaks)] = True
-    counts = np.array(sizes, np.int64)
-    shift = np.array(shifts, np.int64).repeat(counts)
-    return Tokens(words, counts, opens[:-1], starts + shift, ends + shift)
-
-
-def chains_of(passages: Sequence[Passage]) -> Tokens:
-    """Tokenise each passage as one sentence and with no offsets, which is all a topic needs."""
-    words: list[str] = []
-    bounds = [0]
-    for passage in passages:
-        words += words_of(passage.text)
-        bounds.append(len(words))
-    edges = np.array(bounds)
-    opens = np.zeros(len(words) + 1, bool)
-    opens[edges] = True
-    return Tokens(words, edges[1:] - edges[:-1], opens[:-1], edges[:0], edges[:0])
+    opens[bounds] = True
+    if any(breaks):
+        ends = [base + at for base, own in zip(bases.tolist(), breaks, strict=False) for at in own]
+        opens[words.starts.searchsorted(ends)] = True
+    sizes = bounds[1:] - bounds[:-1]
+    shift = (offsets - bases[:-1]).repeat(sizes)
+    return Tokens(words, sizes, opens[:-1], words.starts + shift, words.ends + shift)

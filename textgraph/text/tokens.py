@@ -1,83 +1,105 @@
 """The one tokeniser, for training and prediction.
 
+A token is a run of letters and digits, one of a few compounds, or any other visible grapheme.
 Text that came with someone else's tokens is cut again here, so a model sees the same units in
 Penn-style English or segmented Chinese as in raw text. Hence the cuts are fine: at every hyphen
 and apostrophe, and at every character of a script that is written without spaces.
+
+It works on arrays, and makes no string for a token until one is asked for.
 """
 
-import functools
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from textgraph.text.characters import GAP, JOINER, LETTER, code_points, kinds_of
 from textgraph.text.document import Span
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Line_Break=Complex_Context}"
+_COMPOUND = re.compile(  # one that starts with a word
+    r"""\d{1,40}+ (?: [.,:] \d++ )++
+      | (?: https?:// | www\. ) [!\#-&(-;=?-~]{0,2000} [\w/]
+      | (?: [A-Za-z] \. ){2,}+
+      | \w [\w.+-]{0,63}+ @ (?: [\w-]{1,63}+ \. ){1,8} \w++""",
+    re.VERBOSE | re.ASCII,
+)
+_MARKS = re.compile(  # one that starts with punctuation: clitics, runs, and Penn's escapes
+    r"['’](?i:s|t|d|m|re|ve|ll)\b|\.{2,}|-{2,}|-[LR][RSC]B-|``|''"
+)
+_BASE = 0x9E3779B97F4A7C15
+_TABLE_CHARACTERS = 1 << 16
 
 
-def _pattern(one: Callable[[str], str], letter: str, anything: str) -> str:
-    """The token grammar. ``one(chars)`` matches one grapheme that starts with one of ``chars``."""
-    alphanumeric, quote = "[A-Za-z0-9]", "'"
-    alternatives = [
-        r"[A-Za-z]++(?=[ ,\n])|[,.](?= )",  # shortcuts: the rules below give the same tokens
-        rf"(?:https?://|www\.)[!#-&(-;=?-~]{{0,2000}}{one('[A-Za-z0-9/]')}",
-        rf"{alphanumeric}[A-Za-z0-9._+-]{{0,63}}+@(?:[A-Za-z0-9-]{{1,63}}+\.){{1,8}}"
-        rf"(?:{one(alphanumeric)})++",
-        rf"(?:[A-Za-z]\.)+[A-Za-z]{one('[.]')}",
-        rf"(?:[0-9]++[.,:](?=[0-9]))*+{letter}",
-        rf"['’](?=(?i:s|t|d|m|re|ve|ll)\b){letter}",
-        rf"-[LR][RSC]B{one('-')}|`{one('`')}|'{one(quote)}",  # Penn's brackets and quotes
-        rf"(?:{one('[.]')})++|(?:{one('-')})++",
-        anything,
-    ]
-    return f"({'|'.join(alternatives)})"
+def _powers(count: int) -> tuple[np.ndarray, ...]:
+    """The powers of the hash's base and of its inverse, modulo 2 ** 64."""
+    bases = (_BASE, pow(_BASE, -1, 1 << 64))
+    return tuple(np.full(count, base, np.uint64).cumprod() for base in bases)
 
 
-_ASCII = re.compile(_pattern(str, "[A-Za-z0-9_]++", "[!-~]"))
+_usual_powers = cache(lambda: _powers(_TABLE_CHARACTERS))
 
 
-@functools.cache
-def _unicode() -> Any:
-    """The same grammar over graphemes, which the faster ``re`` cannot match."""
-    import regex
+class Words(Sequence[str]):
+    """The tokens of a text. ``starts`` and ``ends`` are their offsets, in code points."""
 
-    letter = rf"(?=[[\p{{L}}\p{{N}}_]--[{_UNSPACED}]])\X"
-    mark = r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]"
-    pattern = _pattern(
-        lambda chars: rf"(?={chars})\X",
-        rf"{letter}(?:[\xad\u2060]?{letter})*+",
-        rf"(?![\p{{GCB=Control}}\r\n])(?=\S|.{mark})\X",
-    )
-    return regex.compile(pattern, regex.V1)
+    def __init__(self, text: str) -> None:
+        self._text = text
+        padded = f"\n{text}\n"
+        self._codes = code_points(padded)
+        kinds, continuing = kinds_of(self._codes)
+        letter, visible = kinds == LETTER, kinds != GAP
+        # Entry i is about the boundary before text[i], which is padded[i + 1].
+        joined = letter[:-1] & letter[1:]
+        joined[continuing - 1] = True
+        joiners = ((kinds[:-1] == JOINER) & visible[1:]).nonzero()[0] - 1
+        starts = (visible[1:] > joined).nonzero()[0]
+        if len(joiners):
+            own = starts.searchsorted(joiners, "right") - 1
+            before = starts.take(own - letter.take(joiners))
+            for start, end in _compounds(text, before.tolist(), joiners.tolist()):
+                joined[start + 1 : end] = True
+            starts = starts[~joined.take(starts)]
+        self.starts: np.ndarray = starts
+        self.ends: np.ndarray = (visible[:-1] > joined).nonzero()[0]
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, index: Any) -> Any:
+        """A token, or the list of those at a slice or an array of indices."""
+        starts, ends = self.starts[index].tolist(), self.ends[index].tolist()
+        text = self._text
+        if isinstance(starts, int):
+            return text[starts:ends]
+        return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self[:])
+
+    def hashes(self) -> np.ndarray:
+        """A 64-bit polynomial hash of each token's characters."""
+        count = len(self._codes)
+        powers, inverses = _usual_powers() if count <= _TABLE_CHARACTERS else _powers(count)
+        running = self._codes.astype(np.uint64)
+        running *= powers[:count]
+        running.cumsum(out=running)
+        return (running.take(self.ends) - running.take(self.starts)) * inverses.take(self.starts)
 
 
-def words_of(text: str) -> list[str]:
-    """The tokens of ``text``, without offsets."""
-    return (_ASCII if text.isascii() else _unicode()).findall(text)
-
-
-def cut(text: str) -> list[str]:
-    """``text`` as gap, token, gap, ..., token, gap. Gaps may be empty."""
-    return (_ASCII if text.isascii() else _unicode()).split(text)
-
-
-def offsets(parts: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The starts and ends of the tokens in the result of ``cut``."""
-    ends = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
-    return ends[:-1:2], ends[1::2]
+def _compounds(text: str, words: list[int], joiners: list[int]) -> Iterator[Span]:
+    """The compounds round ``joiners``, given the start of the word that touches each, if any."""
+    reached = 0
+    for word, joiner in zip(words, joiners, strict=True):
+        if joiner >= reached:
+            match = (word >= reached and _COMPOUND.match(text, word)) or _MARKS.match(text, joiner)
+            if match:
+                reached = match.end()
+                yield match.span()
 
 
 def tokenize(text: str) -> list[Span]:
     """The code-point offsets of each token. No token boundary falls inside a grapheme."""
-    starts, ends = offsets(cut(text))
-    return list(zip(starts.tolist(), ends.tolist(), strict=True))
-
-
-def token_boundary(text: str, start: int, limit: int) -> int:
-    """A place after ``start`` to cut ``text`` between tokens, next to the token at ``limit``."""
-    for match in _unicode().finditer(text, start):
-        if match.end() > limit:
-            return match.end() if match.start() == start else match.start()
-    return len(text)
+    words = Words(text)
+    return list(zip(words.starts.tolist(), words.ends.tolist(), strict=True))

@@ -26,6 +26,7 @@ class Config:
 
     lexicon: str = "auto"
     spelling_width: int = 48
+    word_width: int = 192
     transformer: str = "none"
     transformer_depth: int | None = None
     fine_tune: bool = False
@@ -33,7 +34,7 @@ class Config:
     directed: bool = True
     same_word: bool = True
     encoder: Literal["gin", "fixed-point"] = "gin"
-    width: int = 128
+    width: int = 80
     layers: int = 3
     long_range_layers: int = 1
     aggregation: Literal["sum", "mean", "max"] = "sum"
@@ -75,12 +76,12 @@ _MAY_BE_ZERO = _SHARES | {"layers", "long_range_layers", "wl_rounds", "weight_de
 
 # Later entries win. An entry applies where all of its conditions hold.
 _PRESETS: list[tuple[dict[str, str], dict[str, Any]]] = [
-    ({"task": "ner", "preset": "fast"}, {"width": 96, "layers": 2}),
-    ({"task": "ner", "preset": "accurate"}, {"transformer": "auto"}),
+    ({"task": "ner", "preset": "fast"}, {"width": 48, "layers": 2}),
+    ({"task": "ner", "preset": "accurate"}, {"transformer": "auto", "transformer_depth": 8}),
     ({"task": "ner", "encoder": "fixed-point"}, {"layers": 2}),
-    ({"task": "topic"}, {"same_word": False, "width": 96, "layers": 1}),
+    ({"task": "topic"}, {"same_word": False, "width": 64, "layers": 1}),
     ({"task": "topic", "preset": "fast"}, {"width": 32, "layers": 0}),
-    ({"task": "topic", "preset": "accurate"}, {"transformer": "auto"}),
+    ({"task": "topic", "preset": "accurate"}, {"transformer": "auto", "transformer_depth": 8}),
 ]
 
 

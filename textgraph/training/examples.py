@@ -13,7 +13,7 @@ from scipy import sparse
 from textgraph.runtime.decoding import tags_of
 from textgraph.runtime.loading import MODELS
 from textgraph.text.document import Document
-from textgraph.text.passages import Passage, Tokens, breaks_of, in_batches, passages_of
+from textgraph.text.passages import Passage, Tokens, breaks_of, in_batches, passages_of, tokens_of
 
 
 class WordTypes(defaultdict[str, int]):
@@ -118,11 +118,10 @@ def gold_examples(
     task: str, documents: Sequence[Document], labels: Sequence[str], types: WordTypes
 ) -> Examples:
     """The examples of annotated documents."""
-    model = MODELS[task]
-    passages = _whole_entity_passages if task == "ner" else model.passages
+    passages = _whole_entity_passages if task == "ner" else MODELS[task].passages
     parts = []
     for group in in_batches(passages(documents)):
-        tokens = model.tokens(group)
+        tokens = tokens_of(group)
         if task == "ner":
             targets = _tag_targets(documents, group, tokens, labels)
         else:

@@ -1,17 +1,13 @@
 """A trained learner as the files of a model folder."""
 
 import json
-import logging
-import tempfile
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 import onnx
 import safetensors.numpy
 import safetensors.torch
 import torch
-from onnxruntime import quantization
 from torch import Tensor, nn
 
 from textgraph.features.lexicon import Lexicon
@@ -21,7 +17,7 @@ from textgraph.nn.embedding import WordEmbedding
 from textgraph.nn.exporting import to_onnx
 from textgraph.training.learner import Learner
 
-FOLDED_WORDS = 30_000
+FOLDED_BYTES = 4_000_000
 SPELLING_WEIGHT = "words.spelling.weight"
 
 
@@ -73,47 +69,3 @@ def network_graph(learner: Learner, inputs: dict[str, Tensor]) -> onnx.ModelProt
     graph = to_onnx(learner.network, inputs, ["scores", "residual", "penalty"])
     graph.graph.output.pop()
     return graph
-
-
-class _Calibration(quantization.CalibrationDataReader):
-    def __init__(self, batches: Iterator[dict[str, np.ndarray]]) -> None:
-        self._batches = batches
-
-    def get_next(self) -> dict[str, np.ndarray] | None:
-        return next(self._batches, None)
-
-
-def quantised(graph: onnx.ModelProto, samples: Sequence[dict[str, Tensor]]) -> bytes | None:
-    """The network with its encoder's products in 8 bits, or ``None`` if it has none.
-
-    The scales are fixed from ``samples``, so a result does not depend on its batch. Weights use
-    7 bits, since 8 can overflow on processors without VNNI.
-    """
-    products = [n.name for n in graph.graph.node if n.op_type == "Gemm" and "/head/" not in n.name]
-    products = [name for name in products if "/readout/" not in name]
-    if not products:
-        return None
-    names = [value.name for value in graph.graph.input]
-    batches = ({name: sample[name].numpy() for name in names} for sample in samples)
-    disabled = logging.root.manager.disable
-    logging.disable(logging.WARNING)  # the quantiser's advice goes to the root logger
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            source, target = Path(folder, "fp32.onnx"), Path(folder, "int8.onnx")
-            onnx.save(graph, source)
-            quantization.quantize_static(
-                source,
-                target,
-                _Calibration(batches),
-                quant_format=quantization.QuantFormat.QOperator,
-                op_types_to_quantize=["Gemm", "Relu"],
-                nodes_to_quantize=products
-                + [n.name for n in graph.graph.node if n.op_type == "Relu"],
-                per_channel=True,
-                reduce_range=True,
-                activation_type=quantization.QuantType.QUInt8,
-                weight_type=quantization.QuantType.QInt8,
-            )
-            return target.read_bytes()
-    finally:
-        logging.disable(disabled)

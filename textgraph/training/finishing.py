@@ -12,9 +12,10 @@ from textgraph.runtime.loading import MODELS
 from textgraph.runtime.model import Model
 from textgraph.text.document import Document
 from textgraph.training.calibration import UNTUNED, tune_classifier, tune_tagger
-from textgraph.training.export import network_graph, quantised
+from textgraph.training.export import network_graph
 from textgraph.training.learner import Learner
 from textgraph.training.metrics import Evaluation, score
+from textgraph.training.quantisation import quantised
 
 MOST_QUANTISATION_LOSS = 0.002
 

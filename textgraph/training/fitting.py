@@ -26,7 +26,7 @@ from textgraph.training.card import model_card
 from textgraph.training.checkpoint import Checkpoint
 from textgraph.training.config import ENCODERS, Config
 from textgraph.training.examples import Examples, WordTypes, gold_examples
-from textgraph.training.export import FOLDED_WORDS, word_files
+from textgraph.training.export import FOLDED_BYTES, word_files
 from textgraph.training.finishing import finish
 from textgraph.training.learner import Learner
 from textgraph.training.lexicons import announce_download, choose_lexicon, is_english
@@ -160,11 +160,12 @@ class Run:
 
     def _folded_words(self) -> list[str]:
         """The words that prediction will meet most: the training text's, then the lexicon's."""
+        most = FOLDED_BYTES // (self.config.width + 24)
         order = np.argsort(-self.counts, kind="stable")
-        repeated = order[: min(FOLDED_WORDS * 2 // 3, np.count_nonzero(self.counts > 1))]
+        repeated = order[: min(most * 2 // 3, np.count_nonzero(self.counts > 1))]
         words = dict.fromkeys([".", *(self.words[index] for index in repeated)])
         words |= dict.fromkeys(self.lexicon.rows if self.lexicon else ())
-        return list(words)[:FOLDED_WORDS]
+        return list(words)[:most]
 
     def save(
         self,

@@ -44,7 +44,12 @@ class Learner(nn.Module):
     ) -> None:
         super().__init__()
         self.words = WordEmbedding(
-            features, config.spelling_width, lexicon_width, config.width, config.dropout
+            features,
+            config.spelling_width,
+            lexicon_width,
+            config.word_width,
+            config.width,
+            config.dropout,
         )
         gin = config.encoder == "gin"
         # A contraction needs a mean, where a sum would grow with the degree.

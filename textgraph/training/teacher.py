@@ -22,7 +22,7 @@ from textgraph.runtime.loading import MODELS, load
 from textgraph.runtime.model import Model
 from textgraph.runtime.tagger import places
 from textgraph.text.document import Document, Entity
-from textgraph.text.passages import Passage, Tokens, in_batches
+from textgraph.text.passages import Passage, Tokens, in_batches, tokens_of
 from textgraph.training.cache import cache_folder
 from textgraph.training.examples import Examples, WordTypes
 
@@ -93,7 +93,7 @@ class Teacher:
     def _targets(self, passages: Sequence[Passage], tokens: Tokens) -> sparse.csr_array:
         """The probabilities for a batch, which are cached as they come."""
         digest = sha256(
-            ascii((tokens.words, tokens.sizes.tolist())).encode() + tokens.opens.tobytes()
+            ascii((list(tokens.words), tokens.sizes.tolist())).encode() + tokens.opens.tobytes()
         )
         path = self._cache / f"{digest.hexdigest()[:32]}.npz"
         if not path.exists():
@@ -110,7 +110,7 @@ class Teacher:
         model, parts = MODELS[self.task], []
         with tqdm(desc="Labelling", unit=" words", unit_scale=True, mininterval=2) as bar:
             for passages in in_batches(model.passages(documents), _CHARACTERS_A_FILE):
-                tokens = model.tokens(passages)
+                tokens = tokens_of(passages)
                 parts.append(Examples.of_tokens(tokens, types, self._targets(passages, tokens)))
                 bar.update(len(tokens.words))
         return Examples.joined(parts)
@@ -122,7 +122,7 @@ class Teacher:
         results = [Document(document.text) for document in documents]
         model, decode = MODELS["ner"], Decoder(len(self.labels))
         for passages in in_batches(model.passages(results), _CHARACTERS_A_FILE):
-            tokens = model.tokens(passages)
+            tokens = tokens_of(passages)
             spans = decode(np.log(self._targets(passages, tokens).toarray() + 1e-6), tokens.opens)
             for index, start, end, label in places(passages, tokens, spans, self.labels):
                 result = results[index]

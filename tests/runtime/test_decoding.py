@@ -1,0 +1,44 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+from seqeval.scheme import IOBES, Entities
+
+from textgraph.runtime.decoding import Decoder, tags_of
+
+NAMES = ["O", *(f"{role}-{label}" for label in "01" for role in "BIES")]
+
+
+def spans_if_valid(tags):
+    """seqeval's strict reading, if it accounts for every tag."""
+    (found,) = Entities([[NAMES[tag] for tag in tags]], IOBES).entities
+    covered = sum(entity.end - entity.start for entity in found)
+    spans = [(entity.start, entity.end - 1, int(entity.tag)) for entity in found]
+    return spans if covered == np.count_nonzero(tags) else None
+
+
+@pytest.fixture(scope="module")
+def valid():
+    readings = {tags: spans_if_valid(tags) for tags in product(range(len(NAMES)), repeat=4)}
+    return {tags: spans for tags, spans in readings.items() if spans is not None}
+
+
+@pytest.mark.parametrize("bias", [0.0, -1.5])
+def test_decoding_finds_the_best_valid_sequence_of_each_sentence(valid, bias):
+    scores = log_softmax(np.random.default_rng(0).normal(size=(200, 4, 9)) * 2, axis=2)
+    opens = np.arange(800) % 4 == 0
+    spans = Decoder(2, bias)(scores.reshape(800, 9).astype("f4"), opens)
+    expected, probabilities = [], []
+    for index, sentence in enumerate(scores):
+        best = max(valid, key=lambda t: sentence[range(4), t].sum() + bias * t.count(0))
+        for first, last, label in valid[best]:
+            expected.append((4 * index + first, 4 * index + last, label))
+            probabilities.append(np.exp(sentence[range(4), best][first : last + 1].sum()))
+    assert list(zip(*spans[:3], strict=True)) == expected
+    np.testing.assert_allclose(spans.probability, probabilities, rtol=1e-4)
+
+
+def test_tags_are_the_inverse_of_spans(valid):
+    for tags, spans in valid.items():
+        assert tuple(tags_of(4, *np.array(spans, int).reshape(-1, 3).T)) == tags

@@ -1,0 +1,155 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+import textgraph
+from textgraph import Document, TextgraphError
+from textgraph.formats import read
+from textgraph.text.passages import in_batches
+from textgraph.training import fitting
+from textgraph.training.loop import Loop
+
+SMALL = {"lexicon": "none", "width": 32, "epochs": 3, "device": "cpu"}
+DATA = {"ner": "entities.conll", "topic": "topics.csv"}
+
+
+@pytest.mark.parametrize("task", ["ner", "topic"])
+@pytest.mark.parametrize("encoder", ["gin", "fixed-point"])
+@pytest.mark.parametrize("features", ["spelling", "lexicon", "frozen", "fine-tuned"])
+def test_every_combination_learns_and_predicts_as_it_trained(
+    task, encoder, features, examples, tiny_encoder, tmp_path, monkeypatch
+):
+    settings = {
+        "spelling": {},
+        "lexicon": {"lexicon": tiny_encoder},
+        "frozen": {"transformer": tiny_encoder},
+        "fine-tuned": {"transformer": tiny_encoder, "fine_tune": True},
+    }[features]
+    settings |= {"epochs": 10, "learning_rate": 0.01, "quantise": False, "encoder": encoder}
+    in_torch, save = [], fitting.Run.save
+
+    def spy(run, learner, *arguments):
+        with torch.no_grad():
+            batch = run.batcher(run.dev, np.arange(len(run.dev.sizes)))
+            in_torch.extend([run.dev_documents, learner(batch).scores.numpy()])
+        save(run, learner, *arguments)
+
+    monkeypatch.setattr(fitting.Run, "save", spy)
+    model = textgraph.train(task, examples / DATA[task], tmp_path / "m", **SMALL | settings)
+    assert textgraph.evaluate(model, examples / DATA[task]).headline[1] > 0.75
+    dev, expected = in_torch
+    scores = np.concatenate([output for *_, output in model.outputs(dev)])
+    np.testing.assert_allclose(scores, expected, atol=0.15)  # the word table is 8-bit
+    assert [result.text for result in model.pipe(["", " ", "x"])] == ["", " ", "x"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"directed": False, "aggregation": "max", "sage": True, "mlp": False},
+        {"directed": False, "same_word": True, "learn_eps": True, "readout": "sum", "wl_rounds": 1},
+        {"encoder": "fixed-point", "free_transition": True, "directed": False},
+        {"preset": "fast"},
+    ],
+)
+def test_the_family_of_encoders(settings, examples, tmp_path):
+    settings = SMALL | {"epochs": 15, "learning_rate": 0.01} | settings
+    model = textgraph.train("topic", examples / "topics.csv", tmp_path / "m", **settings)
+    result = textgraph.evaluate(model, examples / "topics.csv")
+    assert min(result["network_accuracy"], result["linear_accuracy"]) > 0.8
+
+
+def test_several_labels_and_long_documents(examples, tmp_path):
+    rows = read(examples / "topics.csv").documents
+    pairs = [
+        Document(f"{a.text} {b.text}", labels=sorted({a.label, b.label}))
+        for a, b in zip(rows, rows[1:], strict=False)  # noqa: RUF007
+    ]
+    model = textgraph.train("topic", rows + pairs, tmp_path / "m", **SMALL)
+    sport, money = "The coach won the match on penalties. ", "The bank reported higher profits. "
+    assert sorted(model(sport + money).labels) == ["business", "sport"]
+    long = sport * 300 + money * 2000
+    assert len(list(in_batches(model.passages([Document(long)]), model.batch_characters))) > 1
+    assert model(long).scores["business"] > 0.5 > model(sport * 300).scores["business"]
+
+
+def test_the_seed_fixes_the_model_and_resuming_changes_nothing(examples, tmp_path, monkeypatch):
+    def train(name, **options):
+        model = textgraph.train("ner", examples / DATA["ner"], tmp_path / name, **SMALL | options)
+        return model.bundle.config["files"]
+
+    unbroken = train("a")
+    assert train("b", seed=1) != unbroken
+    loss, steps = Loop._loss, []
+
+    def interrupted(loop, learner, passages, seed):
+        steps.append(seed[1])
+        if len(steps) == 12:
+            raise KeyboardInterrupt
+        return loss(loop, learner, passages, seed)
+
+    monkeypatch.setattr(Loop, "_loss", interrupted)
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        train("c")
+    assert "--resume" in stopped.value.__notes__[0]
+    assert not (tmp_path / "c").exists()
+    with pytest.raises(TextgraphError, match="unfinished run"):
+        train("c")
+    with pytest.raises(TextgraphError, match="other data or settings"):
+        train("c", resume=True, seed=5)
+    assert train("c", resume=True) == unbroken
+    assert steps.count(0) == 1
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b", "c"]
+    with pytest.raises(TextgraphError, match="--overwrite"):
+        train("c", resume=True, seed=5)
+
+
+def test_an_unusable_destination_fails_before_the_data_is_read(tmp_path):
+    (tmp_path / "file").write_text("")
+    with pytest.raises(TextgraphError, match="cannot write"):
+        textgraph.train("ner", "missing.conll", tmp_path / "file" / "model")
+
+
+def test_starting_from_a_model_keeps_what_it_knew_and_adds_labels(tagger_folder, tmp_path):
+    ships = [
+        Document(f"The {name} sailed.", [textgraph.Entity(name, 4, 4 + len(name), "SHIP")])
+        for name in ("Vega", "Fram")
+    ]
+    people = Document("Hugo Silva left.", [textgraph.Entity("Hugo Silva", 0, 10, "PER")])
+    options = {"start_from": tagger_folder, "epochs": 1, "learning_rate": 1e-9}
+    model = textgraph.train("ner", [*ships, people], tmp_path / "m", **options)
+    assert model.labels == ["PER", "SHIP"]
+    assert model("The prize went to Mira Okafor").entities[-1][::3] == ("Mira Okafor", "PER")
+    with pytest.raises(TextgraphError, match="cannot change"):
+        textgraph.train("ner", ships, tmp_path / "n", start_from=tagger_folder, width=8)
+
+
+def test_two_processes_train_one_model(examples, tmp_path):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
+    launch += [
+        "--rdzv-backend",
+        "c10d",
+        "--rdzv-endpoint",
+        "127.0.0.1:0",
+        "--local-addr",
+        "127.0.0.1",
+    ]
+    train = ["-m", "textgraph", "train", "ner", examples / DATA["ner"], "--out", tmp_path / "m"]
+    subprocess.run(
+        [*launch, *train, "--lexicon", "none", "--epochs", "8", "--device", "cpu"], check=True
+    )
+    assert textgraph.evaluate(tmp_path / "m", examples / DATA["ner"])["f1"] > 0.9
+    assert [path.name for path in tmp_path.iterdir()] == ["m"]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("task", ["ner", "topic"])
+@pytest.mark.parametrize("encoder", ["gin", "fixed-point"])
+def test_a_model_trained_on_cuda_runs_on_a_cpu(task, encoder, examples, tiny_encoder, tmp_path):
+    settings = {"device": "cuda", "epochs": 20, "transformer": tiny_encoder, "fine_tune": True}
+    data = examples / DATA[task]
+    textgraph.train(task, data, tmp_path / "m", encoder=encoder, **SMALL | settings)
+    assert textgraph.evaluate(textgraph.load(tmp_path / "m", device="cpu"), data).headline[1] > 0.75

@@ -1,0 +1,95 @@
+"""Static 8-bit quantisation of an exported network."""
+
+import logging
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnxruntime import quantization
+from torch import Tensor
+
+
+class _Calibration(quantization.CalibrationDataReader):
+    def __init__(self, batches: Iterator[dict[str, np.ndarray]]) -> None:
+        self._batches = batches
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(self._batches, None)
+
+
+def quantised(graph: onnx.ModelProto, samples: Sequence[dict[str, Tensor]]) -> bytes | None:
+    """The network with its encoder's products in 8 bits, or ``None`` if it has none.
+
+    The scales are fixed from ``samples``, so a result does not depend on its batch. Weights use
+    7 bits, since 8 can overflow on processors without VNNI.
+    """
+    products = [n.name for n in graph.graph.node if n.op_type == "Gemm" and "/head/" not in n.name]
+    products = [name for name in products if "/readout/" not in name]
+    if not products:
+        return None
+    names = [value.name for value in graph.graph.input]
+    batches = ({name: sample[name].numpy() for name in names} for sample in samples)
+    disabled = logging.root.manager.disable
+    logging.disable(logging.WARNING)  # the quantiser's advice goes to the root logger
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            source, target = Path(folder, "fp32.onnx"), Path(folder, "int8.onnx")
+            onnx.save(graph, source)
+            quantization.quantize_static(
+                source,
+                target,
+                _Calibration(batches),
+                quant_format=quantization.QuantFormat.QOperator,
+                op_types_to_quantize=["Gemm", "Relu"],
+                nodes_to_quantize=products
+                + [n.name for n in graph.graph.node if n.op_type == "Relu"],
+                per_channel=True,
+                reduce_range=True,
+                activation_type=quantization.QuantType.QUInt8,
+                weight_type=quantization.QuantType.QInt8,
+            )
+            return _quantise_early(onnx.load(target)).SerializeToString()
+    finally:
+        logging.disable(disabled)
+
+
+def _quantise_early(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Quantise a layer's states before its neighbours are gathered, and not each copy after."""
+    producers = {output: node for node in model.graph.node for output in node.output}
+    nodes: list[onnx.NodeProto] = []
+    made: set[str] = set()
+
+    def in_bytes(value: str, scale: str, zero: str) -> str:
+        name, node = f"{value}/{scale}", producers.get(value)
+        if name in made:
+            return name
+        made.add(name)
+        if node is None or node.op_type not in ("Concat", "Gather"):
+            nodes.append(onnx.helper.make_node("QuantizeLinear", [value, scale, zero], [name]))
+        else:
+            moved = node.input if node.op_type == "Concat" else node.input[:1]
+            inputs = [*(in_bytes(part, scale, zero) for part in moved), *node.input[len(moved) :]]
+            nodes.append(onnx.helper.make_node(node.op_type, inputs, [name]))
+            nodes[-1].attribute.extend(node.attribute)
+        return name
+
+    for node in model.graph.node:
+        if node.op_type == "QuantizeLinear":
+            nodes.append(onnx.helper.make_node("Identity", [in_bytes(*node.input)], node.output))
+        else:
+            nodes.append(node)
+    needed, kept = {output.name for output in model.graph.output}, []
+    for node in reversed(nodes):
+        if needed.intersection(node.output):
+            kept.append(node)
+            bodies = (inner for attribute in node.attribute for inner in attribute.g.node)
+            needed.update(node.input, *(inner.input for inner in bodies))
+    graph = model.graph
+    pruned = onnx.helper.make_graph(
+        kept[::-1], graph.name, graph.input, graph.output, graph.initializer
+    )
+    return onnx.helper.make_model(
+        pruned, opset_imports=model.opset_import, ir_version=model.ir_version
+    )
