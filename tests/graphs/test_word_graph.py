@@ -55,5 +55,5 @@ def test_wl_features_count_words_edges_and_centred_trigrams():
         for d in documents
     ]
     for index, expected in enumerate(grams):
-        assert sorted(counts.count[counts.document == index]) == sorted(expected.values())
+        assert sorted(counts.times[counts.document == index]) == sorted(expected.values())
     assert len(set(counts.bucket)) == len(set().union(*grams))

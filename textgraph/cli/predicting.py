@@ -61,4 +61,4 @@ def predict(args: argparse.Namespace, task: str, **loading: Any) -> None:
 
             write_html(results, stream, task)
         else:
-            write(results, stream, to, task)
+            write(results, stream, to, model.task)

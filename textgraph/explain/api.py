@@ -46,7 +46,7 @@ def explain(
         entities = [target] if isinstance(target, Entity) else found
         edges, reasons = entity_reasons(model, tokens, entities)
     offsets = list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
-    return Explanation(document, tokens.words, offsets, edges, reasons)
+    return Explanation(document, list(tokens.words), offsets, edges, reasons)
 
 
 def _tokens(model: Tagger | Classifier, text: str) -> Tokens:

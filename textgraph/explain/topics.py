@@ -54,6 +54,6 @@ def _margins_without_pairs(model: Classifier, term: LinearTerm, words: Sequence[
     for cut in range(1, len(keys)):
         sizes = np.array([cut, len(keys) - cut])
         halves = wl_feature_counts(keys, sizes, model.settings["wl_rounds"])
-        bucket, count = np.unique(halves.bucket.repeat(halves.count), return_counts=True)
+        bucket, count = np.unique(halves.bucket.repeat(halves.times), return_counts=True)
         margins.append(term.margins(FeatureCounts(np.zeros_like(bucket), bucket, count), 1))
     return np.reshape(margins, (-1, len(model.labels)))

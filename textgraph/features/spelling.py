@@ -9,7 +9,7 @@ import numpy as np
 
 _AFFIXES = [slice(1), slice(2), slice(3), slice(4)]
 _AFFIXES += [slice(-2, None), slice(-3, None), slice(-4, None)]
-SHAPE, WORD, SLOTS = 0, 1, 2 + len(_AFFIXES)
+SHAPE = 0
 MOST_FEATURES = 60_000
 
 _DIGIT = re.compile(r"\d")
@@ -32,17 +32,21 @@ def _shape(form: str) -> str:
     return _RUN.sub(lambda run: run[0][: 4 if run[1] == "d" else 2], kinds)
 
 
-def _columns(forms: Sequence[str]) -> list[list[str]]:
+def _columns(forms: Sequence[str], slots: int) -> list[list[str]]:
     lower = [form.lower() if form.isalpha() else _DIGIT.sub("0", form.lower()) for form in forms]
-    affixes = [[form[part] for form in lower] for part in _AFFIXES]
+    affixes = [[form[part] for form in lower] for part in _AFFIXES[: slots - 2]]
     return [list(map(_shape, forms)), lower, *affixes]
 
 
 class Spelling:
     """The features seen in training: for each slot, the row of each value. Row 0 is "unseen"."""
 
-    def __init__(self, rows: Sequence[Mapping[str, int]] = ({},) * SLOTS) -> None:
+    def __init__(self, rows: Sequence[Mapping[str, int]]) -> None:
         self.rows = [dict(slot) for slot in rows]
+
+    @classmethod
+    def empty(cls, affixes: bool) -> "Spelling":
+        return cls([{}] * (2 + affixes * len(_AFFIXES)))
 
     def __len__(self) -> int:
         return 1 + sum(map(len, self.rows))
@@ -50,7 +54,7 @@ class Spelling:
     def extended(self, forms: Sequence[str], counts: Sequence[int], least: int) -> "Spelling":
         """These features, and the commonest new ones that occur ``least`` times or more."""
         seen: Counter[tuple[int, str]] = Counter()
-        for slot, column in enumerate(_columns(forms)):
+        for slot, column in enumerate(_columns(forms, len(self.rows))):
             for value, count in zip(column, counts, strict=True):
                 if value not in self.rows[slot]:
                     seen[slot, value] += count
@@ -61,9 +65,9 @@ class Spelling:
         return result
 
     def __call__(self, forms: Sequence[str]) -> np.ndarray:
-        """The rows of each normal form's features, ``[words, SLOTS]``."""
+        """The rows of each normal form's features, ``[words, slots]``."""
         found = [
             list(map(slot.get, column, repeat(0)))
-            for slot, column in zip(self.rows, _columns(forms), strict=True)
+            for slot, column in zip(self.rows, _columns(forms, len(self.rows)), strict=True)
         ]
         return np.array(found, np.int64).T

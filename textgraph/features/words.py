@@ -12,7 +12,7 @@ from textgraph.text.normal import normal_form
 
 
 class WordFeatures(NamedTuple):
-    """For U words: ``keys`` ``[U]``, ``spelling`` rows ``[U, SLOTS]``, ``vectors`` ``[U, width]``."""
+    """For U words: ``keys`` ``[U]``, ``spelling`` ``[U, slots]``, ``vectors`` ``[U, width]``."""
 
     keys: np.ndarray
     spelling: np.ndarray

@@ -4,7 +4,7 @@ On a chain of words, a node's WL label is its word at round 0 and its centred tr
 An edge's label is its pair of words.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,17 +15,17 @@ _SHIFT = np.uint64(64 - BITS)
 
 
 class FeatureCounts(NamedTuple):
-    """How often each ``bucket`` occurs in each ``document``, sorted by document."""
+    """How many ``times`` each ``bucket`` occurs in each ``document``, sorted by document."""
 
     document: np.ndarray
     bucket: np.ndarray
-    count: np.ndarray
+    times: np.ndarray
 
 
 def wl_feature_counts(keys: np.ndarray, sizes: np.ndarray, rounds: int) -> FeatureCounts:
-    """Count node labels up to round ``rounds``, and edge labels, in documents of ``sizes`` words."""
+    """Count edge labels and ``rounds`` rounds of node labels in documents of ``sizes`` words."""
     # 32-bit entries sort twice as fast, and hold the document too where there are few.
-    kind = np.uint32 if len(sizes) <= 1 << (32 - BITS) else np.uint64
+    kind: Any = np.uint32 if len(sizes) <= 1 << (32 - BITS) else np.uint64
     owner = (np.arange(len(sizes), dtype=kind) << kind(BITS)).repeat(sizes)
     labels = keys * MIX
     entries = [owner | (labels >> _SHIFT).astype(kind)]

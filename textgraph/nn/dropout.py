@@ -7,7 +7,7 @@ from torch import Tensor, nn
 class Dropout(nn.Dropout):
     """Draws eight mask entries from each random number, so ``p`` counts in steps of 1/256.
 
-    On a CPU, ``nn.Dropout`` spends longer on random numbers than a narrow layer does on its weights.
+    On a CPU, ``nn.Dropout`` spends longer on random numbers than a narrow layer does on weights.
     """
 
     def forward(self, input: Tensor) -> Tensor:

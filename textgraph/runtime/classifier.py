@@ -21,7 +21,7 @@ def probabilities_of(logits: np.ndarray, multi_label: bool) -> np.ndarray:
 
 
 def chosen_of(probabilities: np.ndarray, multi_label: bool, threshold: float) -> np.ndarray:
-    """Which labels are given, ``[documents, labels]``: the best, or all that reach the threshold."""
+    """The labels given, ``[documents, labels]``: the best, or all that reach the threshold."""
     chosen = probabilities >= threshold
     if not multi_label:
         chosen &= np.arange(chosen.shape[1]) == probabilities.argmax(axis=1)[:, None]

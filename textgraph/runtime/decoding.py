@@ -13,7 +13,7 @@ _SURELY_OUTSIDE = -0.002  # a log-probability; such tokens bound the search for 
 
 
 class Spans(NamedTuple):
-    """Spans by their ``first`` and ``last`` token and ``label``, with their tags' joint probability."""
+    """Each span's ``first`` and ``last`` token and ``label``, and its tags' joint probability."""
 
     first: np.ndarray
     last: np.ndarray
@@ -95,7 +95,7 @@ class Decoder:
 
 
 def evidence(spans: Spans) -> np.ndarray:
-    """What an entity's calibrated score rests on, ``[3, spans]``: log-odds, length and a constant."""
+    """What a calibrated score rests on, ``[3, spans]``: log-odds, length and a constant."""
     probability = spans.probability * (1 - 2e-6) + 1e-6
     odds = np.log(probability / (1 - probability))
     return np.array([odds, np.log(spans.last - spans.first + 1), np.ones(len(odds))])

@@ -20,13 +20,13 @@ class TfIdf:
         column = self._column.take(counts.bucket)
         kept = (column > 0).nonzero()[0]
         document, column = counts.document.take(kept), column.take(kept) - 1
-        value = (1 + np.log(counts.count.take(kept), dtype=np.float32)) * self._idf.take(column)
+        value = (1 + np.log(counts.times.take(kept), dtype=np.float32)) * self._idf.take(column)
         norm = np.sqrt(np.bincount(document, value * value), dtype=np.float32)
         return document, column, value / norm.take(document)
 
 
 class LinearTerm:
-    """``weights`` ``[features, labels]`` are 8-bit, with a ``scale`` and a ``bias`` for each label."""
+    """``weights`` ``[features, labels]`` are 8-bit; each label has a ``scale`` and ``bias``."""
 
     def __init__(self, arrays: Mapping[str, np.ndarray], rounds: int) -> None:
         self._tf_idf = TfIdf(arrays["buckets"], arrays["idf"])

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, count, islice
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -28,7 +28,7 @@ log = logging.getLogger("textgraph")
 
 
 class Nodes(NamedTuple):
-    """The network's view of N tokens: word ``keys``, word ``vectors`` and transformer ``context``."""
+    """N tokens as the network sees them: ``keys``, word ``vectors`` and ``context``."""
 
     keys: np.ndarray
     vectors: np.ndarray
@@ -38,7 +38,7 @@ class Nodes(NamedTuple):
 class Model(ABC):
     """A trained model. It may be shared between threads and sent to other processes."""
 
-    task: ClassVar[str]
+    task: ClassVar[Literal["ner", "topic"]]
     batch_characters: ClassVar[int]
 
     def __init__(self, bundle: Bundle, threads: int | None = None, device: str = "auto") -> None:

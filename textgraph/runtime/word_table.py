@@ -64,7 +64,7 @@ class WordTable:
                 rows = self._slots.take(slots).astype(np.int64)
                 unmet = (self._hashes.take(rows) != hashes).nonzero()[0]
                 if len(unmet):
-                    rows[unmet] = found = self._find(words[unmet])  # type: ignore[call-overload]
+                    rows[unmet] = found = self._find(words[unmet])
                     self._slots[slots[unmet]], self._hashes[found] = found, hashes[unmet]
             return self._keys.take(rows), self._vectors.take(rows, axis=0)
 

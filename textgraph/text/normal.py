@@ -10,7 +10,7 @@ _PLAIN = str.maketrans("‘’“”–", "''\"\"-", "\xad\u2060")
 
 
 def normal_form(word: str) -> str:
-    """One spelling for compatibility characters, quotes and brackets; long words lose their middle."""
+    """One spelling for variant characters, quotes and brackets. Long words lose their middle."""
     if len(word) > LONGEST_WORD:
         word = word[: LONGEST_WORD // 2] + word[-LONGEST_WORD // 2 :]
     if word.isascii():

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from textgraph.errors import TextgraphError
 from textgraph.formats import ReadOptions, has_split, overlap, read
+from textgraph.formats.options import Task
 from textgraph.runtime.folder import check_destination, is_model
 from textgraph.runtime.loading import load, read_model
 from textgraph.runtime.model import Model
@@ -59,7 +60,7 @@ def split_settings(settings: dict[str, Any]) -> tuple[Config, ReadOptions]:
     return make_config(given), ReadOptions(**{key: settings[key] for key in reading & {*settings}})
 
 
-def read_split(source: Any, task: str, options: ReadOptions, split: str) -> list[Document]:
+def read_split(source: Any, task: Task, options: ReadOptions, split: str) -> list[Document]:
     corpus = read(source, task, options, split)
     log.info("%s: %s", split.capitalize(), corpus.summary())
     return corpus.documents

@@ -21,7 +21,7 @@ _SENTENCES_ALONE = 0.3
 
 
 class Batch(NamedTuple):
-    """``spelling`` and ``lexicon`` have a row for each word type, and ``types`` one for each node."""
+    """``spelling`` and ``lexicon`` have a row a word type, and ``types`` a row a node."""
 
     spelling: Tensor
     lexicon: Tensor
@@ -56,12 +56,9 @@ class Batcher:
         device: torch.device,
     ) -> None:
         self.config, self.device = config, device
-        cases = (str.lower, str.upper) if config.recase else ()
-        self._recased = [
-            np.array([types[case(word)] for word in known])
-            for known in [list(types)]
-            for case in cases
-        ]
+        known = list(types) if config.recase else []
+        self._lower = np.array([types[word.lower()] for word in known])
+        self._upper = np.array([types[word.upper()] for word in known])
         self.words = list(types)
         parts = []
         for start in range(0, len(self.words), 20_000):
@@ -85,12 +82,10 @@ class Batcher:
         types, opens, scope = examples.types[tokens], examples.opens[tokens], None
         targets = examples.targets[tokens if config.task == "ner" else passages].toarray()
         if noise:
-            if config.swap_mentions and config.task == "ner" and config.transformer == "none":
-                types = self._swapped(examples, types, targets.argmax(axis=1), sizes, noise)
-            draw = noise.random(len(sizes)).repeat(sizes)
-            for recased, share in zip(self._recased, (1, 0.25), strict=False):
-                chosen = draw < config.recase * share
-                types[chosen] = recased[examples.types[tokens[chosen]]]
+            if config.recase:
+                draw = noise.random(len(sizes)).repeat(sizes) / config.recase
+                cases = [self._upper[types], self._lower[types]]
+                types = np.select([draw < 0.25, draw < 1], cases, types)
             alone = (noise.random(len(sizes)) < _SENTENCES_ALONE).repeat(sizes)
             scope = np.where(
                 alone, len(sizes) + opens.cumsum(), np.arange(len(sizes)).repeat(sizes)
@@ -117,20 +112,6 @@ class Batcher:
             {name: self._tensor(array) for name, array in graph._asdict().items()},
             self._tensor(targets),
         )
-
-    def _swapped(
-        self,
-        examples: Examples,
-        types: np.ndarray,
-        tags: np.ndarray,
-        sizes: np.ndarray,
-        noise: np.random.Generator,
-    ) -> np.ndarray:
-        """Replace some entity words by other words that bore the same tag."""
-        pool, bounds = examples.by_tag
-        chosen = ((tags > 0) & (noise.random(len(tags)) < self.config.swap_mentions)).nonzero()[0]
-        types[chosen] = pool[noise.integers(bounds[tags[chosen]], bounds[tags[chosen] + 1])]
-        return types
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device, non_blocking=True)

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from textgraph.errors import TextgraphError
-
-Task = Literal["ner", "topic"]
+from textgraph.formats.options import Task
 
 # The transformer that "auto" stands for, by whether the text is English.
 ENCODERS = {True: "FacebookAI/roberta-base", False: "FacebookAI/xlm-roberta-base"}
@@ -18,13 +17,14 @@ ENCODERS = {True: "FacebookAI/roberta-base", False: "FacebookAI/xlm-roberta-base
 
 @dataclass(frozen=True)
 class Config:
-    """Every setting of a run; ``docs/models.md`` explains each. ``None`` is chosen from the data."""
+    """Every setting of a run, as in ``docs/settings.md``. ``None`` is chosen from the data."""
 
     task: Task = "ner"
     preset: Literal["fast", "default", "accurate"] = "default"
     start_from: str | None = None
 
     lexicon: str = "auto"
+    affixes: bool = True
     spelling_width: int = 48
     word_width: int = 192
     transformer: str = "none"
@@ -57,7 +57,6 @@ class Config:
     word_dropout: float = 0.1
     spelling_dropout: float = 0.2
     recase: float = 0.0
-    swap_mentions: float = 0.0
     gold_share: float = 0.2
     quantise: bool = True
     seed: int = 0
@@ -71,7 +70,7 @@ class Config:
 
 
 _KINDS = typing.get_type_hints(Config)
-_SHARES = {"dropout", "word_dropout", "spelling_dropout", "recase", "swap_mentions", "gold_share"}
+_SHARES = {"dropout", "word_dropout", "spelling_dropout", "recase", "gold_share"}
 _MAY_BE_ZERO = _SHARES | {"layers", "long_range_layers", "wl_rounds", "weight_decay", "seed"}
 
 # Later entries win. An entry applies where all of its conditions hold.

@@ -1,6 +1,6 @@
 """Documents as arrays: tokenised once, with a row of targets for each token or passage."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -42,12 +42,6 @@ class Examples:
     def firsts(self) -> np.ndarray:
         """The first token of each passage."""
         return self.sizes.cumsum() - self.sizes
-
-    @cached_property
-    def by_tag(self) -> tuple[np.ndarray, np.ndarray]:
-        """``types`` sorted by tag, and where each tag's run begins."""
-        columns = self.targets.tocsc()
-        return self.types[columns.indices], columns.indptr
 
     @staticmethod
     def joined(parts: Sequence["Examples"]) -> "Examples":
@@ -104,8 +98,8 @@ def _tag_targets(
             if start >= passage.offset + len(passage.text):
                 break
             # A span that cuts a token is widened to it, unless the last span took that token.
-            first = max(base + ends.searchsorted(start, "right"), spans[-1][1] + 1 if spans else 0)
-            last = base + starts.searchsorted(end) - 1
+            first = max(base + bisect_right(ends, start), spans[-1][1] + 1 if spans else 0)
+            last = base + bisect_left(starts, end) - 1
             if first <= last and label in number:
                 spans.append((first, last, number[label]))
         base += size

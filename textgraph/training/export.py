@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from textgraph.features.lexicon import Lexicon
-from textgraph.features.spelling import SLOTS, Spelling
+from textgraph.features.spelling import Spelling
 from textgraph.features.words import word_features
 from textgraph.nn.embedding import WordEmbedding
 from textgraph.nn.exporting import to_onnx
@@ -43,7 +43,7 @@ def word_files(
     scales = np.abs(vectors).max(axis=1, keepdims=True) / 127 + 1e-12
     folded = {"keys": keys, "vectors": (vectors / scales).round().astype("i1"), "scales": scales}
     example = {
-        "spelling": table[:1].expand(2, SLOTS, -1),
+        "spelling": table[:1].expand(2, len(spelling.rows), -1),
         "lexicon": torch.zeros(2, known.shape[1]),
     }
     weights = {

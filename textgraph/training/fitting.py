@@ -70,7 +70,7 @@ class Run:
             self.base = read_model(config.start_from) if config.start_from else None
             self.lexicon, self.transformer = self._knowledge()
         self.dev = gold_examples(config.task, dev, labels, types)
-        spelling = spelling_of(self.base) if self.base else Spelling()
+        spelling = spelling_of(self.base) if self.base else Spelling.empty(config.affixes)
         forms = list(map(normal_form, self.words))
         self.spelling = spelling.extended(forms, self.counts.tolist(), least=2)
         self.batcher = Batcher(config, types, self.spelling, self.lexicon, self.processes.device)

@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -102,7 +103,7 @@ class Loop:
     def _optimizer(self) -> torch.optim.Optimizer:
         config, learner = self.config, self.learner
         own = [*learner.words.parameters(), *learner.network.parameters()]
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [weight for weight in own if weight.ndim > 1]},
             {"params": [weight for weight in own if weight.ndim <= 1], "weight_decay": 0.0},
         ]
@@ -129,20 +130,18 @@ class Loop:
     def _dev_score(self) -> float:
         """Micro-F1 over entities or labels, which for a single label is the accuracy."""
         self.learner.eval()
-        right = total = 0
-        for passages in packed(np.arange(len(self.dev.sizes)), self.dev.sizes, 4000):
-            batch = self.batcher(self.dev, passages)
-            scores, targets = self.learner(batch).scores.cpu(), batch.targets.cpu()
-            if self.config.task == "ner":
-                decode = Decoder(scores.shape[1] // 4)
-                opens = (batch.graph["previous"] == len(scores)).cpu().numpy()
-                found, gold = (
-                    set(zip(*(part.tolist() for part in decode(x.numpy(), opens)[:3]), strict=True))
-                    for x in (scores, targets.log())
-                )
-            else:
-                chosen = scores > -1 if self.multi_label else scores == scores.amax(1, keepdim=True)
-                found, gold = (set(x.flatten().nonzero()[:, 0].tolist()) for x in (chosen, targets))
-            right += 2 * len(found & gold)
-            total += len(found) + len(gold)
-        return right / max(total, 1)
+        runs = packed(np.arange(len(self.dev.sizes)), self.dev.sizes, 4000)
+        scores = torch.cat([self.learner(self.batcher(self.dev, run)).scores.cpu() for run in runs])
+        targets = torch.from_numpy(self.dev.targets.toarray())
+        if self.config.task == "ner":
+            decode = Decoder(scores.shape[1] // 4)
+            found, gold = (
+                set(zip(*decode(x.numpy(), self.dev.opens)[:3], strict=True))
+                for x in (scores, targets.log())
+            )
+            return 2 * len(found & gold) / max(1, len(found) + len(gold))
+        if not self.multi_label:
+            return targets.gather(1, scores.argmax(dim=1, keepdim=True)).mean().item()
+        # As many labels as there are in dev, since the threshold is chosen only later.
+        chosen = scores.flatten().topk(max(1, int(targets.sum()))).indices
+        return targets.flatten()[chosen].mean().item()

@@ -3,6 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -31,28 +32,32 @@ def quantised(graph: onnx.ModelProto, samples: Sequence[dict[str, Tensor]]) -> b
         return None
     names = [value.name for value in graph.graph.input]
     batches = ({name: sample[name].numpy() for name in names} for sample in samples)
-    disabled = logging.root.manager.disable
-    logging.disable(logging.WARNING)  # the quantiser's advice goes to the root logger
+    with _root_logger_muted(), tempfile.TemporaryDirectory() as folder:
+        source, target = Path(folder, "fp32.onnx"), Path(folder, "int8.onnx")
+        onnx.save(graph, source)
+        quantization.quantize_static(
+            source,
+            target,
+            _Calibration(batches),
+            quant_format=quantization.QuantFormat.QOperator,
+            op_types_to_quantize=["Gemm", "Relu"],
+            nodes_to_quantize=products + [n.name for n in graph.graph.node if n.op_type == "Relu"],
+            per_channel=True,
+            reduce_range=True,
+            activation_type=quantization.QuantType.QUInt8,
+            weight_type=quantization.QuantType.QInt8,
+        )
+        return _quantise_early(onnx.load(target)).SerializeToString()
+
+
+@contextmanager
+def _root_logger_muted() -> Iterator[None]:
+    """The quantiser logs advice to the root logger, which would also install a handler there."""
+    handlers, logging.root.handlers = logging.root.handlers, [logging.NullHandler()]
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            source, target = Path(folder, "fp32.onnx"), Path(folder, "int8.onnx")
-            onnx.save(graph, source)
-            quantization.quantize_static(
-                source,
-                target,
-                _Calibration(batches),
-                quant_format=quantization.QuantFormat.QOperator,
-                op_types_to_quantize=["Gemm", "Relu"],
-                nodes_to_quantize=products
-                + [n.name for n in graph.graph.node if n.op_type == "Relu"],
-                per_channel=True,
-                reduce_range=True,
-                activation_type=quantization.QuantType.QUInt8,
-                weight_type=quantization.QuantType.QInt8,
-            )
-            return _quantise_early(onnx.load(target)).SerializeToString()
+        yield
     finally:
-        logging.disable(disabled)
+        logging.root.handlers = handlers
 
 
 def _quantise_early(model: onnx.ModelProto) -> onnx.ModelProto:

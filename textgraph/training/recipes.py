@@ -19,8 +19,9 @@ from textgraph.training.metrics import Evaluation
 class Recipe:
     """The keys of a recipe. Data paths lie in the data folder, and may leave out the extension.
 
-    ``hub`` is read where no data folder is given. ``sample`` keeps that many training documents.
-    With ``teacher`` (a model, or a recipe beside this one) the run distils on ``texts``.
+    ``hub``, at ``hub_revision``, is read where no data folder is given. ``sample`` keeps that many
+    training documents. With ``teacher`` (a model, or a recipe beside this one) the run distils on
+    ``texts``.
     """
 
     task: str
@@ -28,6 +29,7 @@ class Recipe:
     dev: str = ""
     test: str = ""
     hub: str = ""
+    hub_revision: str = ""
     sample: int = 0
     teacher: str = ""
     texts: list = field(default_factory=list)
@@ -54,7 +56,7 @@ def read_recipe(path: Path) -> Recipe:
 
 
 def _locate(name: str, folder: Path) -> Path:
-    """Find ``ner/conll2003/train`` whether ``folder`` holds all data sets or is this one's own."""
+    """Find ``ner/conll2003/train`` whether ``folder`` holds all data sets or only this one."""
     parts = Path(name).parts
     for skipped in range(len(parts)):
         path = folder.joinpath(*parts[skipped:])
@@ -75,16 +77,18 @@ def run_recipe(
     resume: bool = False,
     **settings: Any,
 ) -> tuple[Any, Evaluation | None]:
-    """Run a recipe, with ``settings`` over its own. Returns the model, and its test scores if any."""
+    """Run a recipe, with ``settings`` over its own. Returns the model and any test scores."""
     path = Path(recipe)
     plan = read_recipe(path)
-    given = plan.settings | settings
+    from_hub = plan.hub and data_dir is None
+    pinned = {"revision": plan.hub_revision} if from_hub and plan.hub_revision else {}
+    given: dict[str, Any] = pinned | plan.settings | settings
     config, options = split_settings({**given, "task": plan.task})
     folder = Path(data_dir or path.parent)
     data: Any
     dev: Any
     test: Any
-    if plan.hub and data_dir is None:
+    if from_hub:
         data, dev, test = plan.hub, None, plan.hub
     else:
         data, dev, test = (
@@ -92,7 +96,7 @@ def run_recipe(
         )
     texts = [_locate(str(name), folder) for name in plan.texts]
     if plan.sample:
-        documents = read_split(data, plan.task, options, "train")
+        documents = read_split(data, config.task, options, "train")
         data = random.Random(0).sample(documents, min(plan.sample, len(documents)))
     given |= {"dev": dev, "overwrite": overwrite, "resume": resume}
     if plan.teacher:

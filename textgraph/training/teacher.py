@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from textgraph.errors import TextgraphError
 from textgraph.features.context import blocks_of, torch_device
+from textgraph.formats.options import Task
 from textgraph.runtime.classifier import Classifier
 from textgraph.runtime.decoding import Decoder
 from textgraph.runtime.folder import is_model, write_durably
@@ -48,7 +49,7 @@ class Teacher:
 
                 self._model = TokenClassifierTeacher(str(source), torch_device(device))
         ours = isinstance(self._model, Model)
-        self.task: str = self._model.task if ours else "ner"
+        self.task: Task = self._model.task if ours else "ner"
         self.multi_label: bool = ours and self._model.bundle.config["multi_label"]
         self.labels: list[str] = self._model.labels
         self._cache = (

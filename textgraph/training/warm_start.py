@@ -15,8 +15,9 @@ from textgraph.training.learner import Learner
 
 # The settings that give the weights their shapes and meaning.
 _INHERITED = (
-    "lexicon spelling_width word_width transformer transformer_depth directed same_word encoder width layers "
-    "long_range_layers aggregation mlp learn_eps sage state_width free_transition readout"
+    "lexicon affixes spelling_width word_width transformer transformer_depth directed same_word "
+    "encoder width layers long_range_layers aggregation mlp learn_eps sage "
+    "state_width free_transition readout"
 )
 
 
