@@ -138,7 +138,7 @@ def test_labels_that_look_alike_are_named_and_kept_apart(load):
         ('{"text": "a", "label": "x", "m": ' + "[" * 200 + "]" * 200 + "}", "more than 100 deep"),
         ('{"text": "a", "label": ' + "9" * 5000 + "}", "too many digits"),
         ([{"text": "a", "label": n} for n in range(10_001)], "line 10001: more than 10,000"),
-        ([{"text": "a" * 10_000_001, "label": "x"}], "line 1: .*over the limit of 10,000,000"),
+        ([{"text": "a" * 50_000_001, "label": "x"}], "line 1: .*over the limit of 50,000,000"),
     ],
     ids=range(7),
 )

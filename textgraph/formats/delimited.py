@@ -10,9 +10,10 @@ from itertools import chain
 from textgraph.formats.header import MAX_TITLE_ROWS, Row, filled, known_names
 from textgraph.formats.lines import Line, peek
 from textgraph.formats.notes import Place
-from textgraph.formats.options import MAX_DOCUMENT_CHARACTERS, ReadOptions
+from textgraph.formats.options import ReadOptions
 from textgraph.formats.reading import Located, Reading
 from textgraph.formats.tables import read_table
+from textgraph.text.document import MAX_DOCUMENT_CHARACTERS
 
 SEPARATORS = "\t,;|"
 QUOTED_CELL = re.compile(r'"(?:[^"]++|"")*+"')

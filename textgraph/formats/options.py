@@ -9,7 +9,6 @@ from textgraph.errors import TextgraphError
 
 Task = Literal["ner", "topic"]
 
-MAX_DOCUMENT_CHARACTERS = 10_000_000
 MAX_LINE_CHARACTERS = 500_000_000  # a whole JSON export is often one line
 MAX_JSON_DEPTH = 100
 MAX_LABELS = 10_000

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from textgraph.formats.notes import Notes, Place, quote, quote_all
-from textgraph.formats.options import MAX_DOCUMENT_CHARACTERS, MAX_LABELS, ReadOptions, Task
-from textgraph.text.document import Document
+from textgraph.formats.options import MAX_LABELS, ReadOptions, Task
+from textgraph.text.document import MAX_DOCUMENT_CHARACTERS, Document
 
 Located = Iterator[tuple[Place, Document]]
 

@@ -36,7 +36,7 @@ class Classifier(Model):
     """
 
     task = "topic"
-    batch_characters = 24_000
+    batch_characters = 40_000
 
     def __init__(
         self,

@@ -17,10 +17,9 @@ from textgraph.graphs.word_graph import graph_arrays
 from textgraph.runtime.folder import Bundle
 from textgraph.runtime.session import Session
 from textgraph.runtime.word_table import WordTable
-from textgraph.text.document import Document
+from textgraph.text.document import MAX_DOCUMENT_CHARACTERS, Document
 from textgraph.text.passages import Passage, Tokens, in_batches, tokens_of
 
-LONGEST_TEXT = 100_000_000
 MOST_THREADS = 4  # beyond this, the Python share of the work leaves nothing to gain
 
 T = TypeVar("T")
@@ -134,7 +133,7 @@ class Model(ABC):
 
 def _blank(text: object, index: int | None = None) -> Document:
     """A new document for the result of ``text``."""
-    if isinstance(text, str) and len(text) <= LONGEST_TEXT:
+    if isinstance(text, str) and len(text) <= MAX_DOCUMENT_CHARACTERS:
         return Document(text, [], [], {}, None, {})
     if isinstance(text, Document):
         document = _blank(text.text, index)
@@ -142,7 +141,9 @@ def _blank(text: object, index: int | None = None) -> Document:
         return document
     which = "The text" if index is None else f"The text at index {index}"
     if isinstance(text, str):
-        raise TextgraphError(f"{which} is longer than {LONGEST_TEXT:,} characters. Split it.")
+        raise TextgraphError(
+            f"{which} is longer than {MAX_DOCUMENT_CHARACTERS:,} characters. Split it."
+        )
     hint = " Give many texts to pipe()." if index is None and isinstance(text, list) else ""
     found = "None" if text is None else f"of type {type(text).__name__}"
     raise TextgraphError(f"{which} is {found}, not a string.{hint}")

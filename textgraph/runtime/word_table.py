@@ -18,7 +18,11 @@ from textgraph.text.tokens import Words
 
 CACHED_WORDS = 60_000
 CACHED_CHARACTERS = 2_000_000
-_SLOT_BITS = 19
+_SLOT_BITS = 20
+
+
+def _slots_of(hashes: np.ndarray) -> np.ndarray:
+    return (hashes * MIX >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
 
 
 class WordTable:
@@ -41,6 +45,8 @@ class WordTable:
         # before needs no string. A slot keeps its latest word, and ``_hashes`` tells which.
         self._slots = np.zeros(1 << _SLOT_BITS, np.int32)
         self._hashes = np.zeros(folded + CACHED_WORDS, np.uint64)
+        self._hashes[:folded] = arrays["hashes"]
+        self._slots[_slots_of(arrays["hashes"][::-1])] = np.arange(folded)[::-1]  # commonest last
         self._characters = 0
         self._lock = threading.Lock()
 
@@ -60,7 +66,7 @@ class WordTable:
             if hashes is None:
                 rows = self._find(words)
             else:
-                slots = (hashes * MIX >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+                slots = _slots_of(hashes)
                 rows = self._slots.take(slots).astype(np.int64)
                 unmet = (self._hashes.take(rows) != hashes).nonzero()[0]
                 if len(unmet):

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 Span = tuple[int, int]
 
+MAX_DOCUMENT_CHARACTERS = 50_000_000
+
 
 class Entity(NamedTuple):
     """A labelled span. Offsets count code points: ``document.text[start:end] == text``."""

@@ -84,27 +84,25 @@ def read_data(data: Any, dev: Any, config: Config, options: ReadOptions) -> Data
 def fit(make_run: Callable[[], Any], destination: Destination, data: str) -> Any:
     """Train a ``Run`` and save it, or find that an earlier attempt at it finished."""
     out, overwrite, resume = destination
-    run, checkpoint = make_run(), destination.checkpoint
-    writer = run.processes.rank == 0
-    finished = resume and is_model(out) and read_model(out).config["run"] == run.digest()
-    if finished:
-        log.info("This run had already finished.")
-    else:
-        # A run that has a checkpoint was allowed to replace the folder when it began.
-        overwrite = overwrite or (resume and checkpoint.exists())
-        check_destination(out, overwrite)
-        with run.processes.main_first():
-            if writer and not resume:
-                checkpoint.unlink(missing_ok=True)
-        try:
+    checkpoint = destination.checkpoint
+    try:
+        run = make_run()
+        writer = run.processes.rank == 0
+        if resume and is_model(out) and read_model(out).config["run"] == run.digest():
+            log.info("This run had already finished.")
+        else:
+            check_destination(out, overwrite)
+            with run.processes.main_first():
+                if writer and not resume:
+                    checkpoint.unlink(missing_ok=True)
             learner, history = run.learn(checkpoint)
             if writer:
                 run.save(learner, history, out, overwrite, data)
                 log.info("Saved %s", out)
-        except (KeyboardInterrupt, OSError) as error:
-            if checkpoint.exists():
-                error.add_note("To continue from the last checkpoint, repeat with --resume.")
-            raise
+    except (KeyboardInterrupt, OSError) as error:
+        if isinstance(error, KeyboardInterrupt) or checkpoint.exists():
+            error.add_note("To carry on, repeat the command with --resume.")
+        raise
     if writer:
         checkpoint.unlink(missing_ok=True)
     run.processes.wait()

@@ -67,6 +67,7 @@ class Batcher:
             )
             parts.append((keys, rows, vectors.astype(np.float16)))
         self.keys, self._spelling, vectors = map(np.concatenate, zip(*parts, strict=True))
+        self._has_vector = vectors.any(axis=1)
         self._lexicon = torch.from_numpy(vectors).to(device)
 
     def blocks(self, types: np.ndarray, sizes: np.ndarray) -> list[list[str]]:
@@ -98,7 +99,8 @@ class Batcher:
             # Words that keep only their shape teach the network to read context, and words that
             # keep only their vector teach it to treat unseen words as it treats known ones.
             draw = noise.random(len(distinct))
-            spelling[draw < config.word_dropout + config.spelling_dropout, SHAPE + 1 :] = 0
+            known = self._has_vector[distinct]
+            spelling[draw < config.word_dropout + config.spelling_dropout * known, SHAPE + 1 :] = 0
             lexicon *= self._tensor(draw >= config.word_dropout)[:, None]
         context = (
             np.zeros((len(tokens), 0)) if examples.context is None else examples.context[tokens]

@@ -12,7 +12,7 @@ from textgraph.errors import TextgraphError
 from textgraph.formats.options import Task
 
 # The transformer that "auto" stands for, by whether the text is English.
-ENCODERS = {True: "FacebookAI/roberta-base", False: "FacebookAI/xlm-roberta-base"}
+ENCODERS = {True: "google-bert/bert-base-cased", False: "FacebookAI/xlm-roberta-base"}
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,9 @@ class Config:
     fine_tune_rate: float = 3e-5
     weight_decay: float = 0.1
     dropout: float = 0.2
-    word_dropout: float = 0.1
-    spelling_dropout: float = 0.2
-    recase: float = 0.0
+    word_dropout: float = 0.12
+    spelling_dropout: float = 0.5
+    recase: float = 0.08
     gold_share: float = 0.2
     quantise: bool = True
     seed: int = 0
@@ -75,13 +75,20 @@ _MAY_BE_ZERO = _SHARES | {"layers", "long_range_layers", "wl_rounds", "weight_de
 
 # Later entries win. An entry applies where all of its conditions hold.
 _PRESETS: list[tuple[dict[str, str], dict[str, Any]]] = [
-    ({"task": "ner", "preset": "fast"}, {"width": 48, "layers": 2}),
-    ({"task": "ner", "preset": "accurate"}, {"transformer": "auto", "transformer_depth": 8}),
+    ({"preset": "accurate"}, {"transformer": "auto", "transformer_depth": 8}),
+    ({"task": "ner", "preset": "fast"}, {"width": 64, "layers": 2, "word_width": 96}),
     ({"task": "ner", "encoder": "fixed-point"}, {"layers": 2}),
-    ({"task": "topic"}, {"same_word": False, "width": 64, "layers": 1}),
-    ({"task": "topic", "preset": "fast"}, {"width": 32, "layers": 0}),
-    ({"task": "topic", "preset": "accurate"}, {"transformer": "auto", "transformer_depth": 8}),
+    ({"task": "topic"}, {"same_word": False, "affixes": False, "spelling_width": 24}),
+    ({"task": "topic"}, {"width": 64, "layers": 1, "word_width": 96}),
+    ({"task": "topic"}, {"dropout": 0.3, "word_dropout": 0.15, "recase": 0.0}),
+    ({"task": "topic", "preset": "fast"}, {"lexicon": "none"}),
+    ({"task": "topic", "preset": "fast"}, {"width": 16, "layers": 0, "word_width": 16}),
 ]
+# Beside a transformer's cost, a wider network is free.
+_WITH_TRANSFORMER = {
+    "ner": {"width": 192, "layers": 2, "long_range_layers": 2, "learning_rate": 2e-3},
+    "topic": {"width": 128, "learning_rate": 2e-3},
+}
 
 
 def _check(name: str, value: Any, kind: Any) -> None:
@@ -114,12 +121,16 @@ def make_config(settings: Mapping[str, Any]) -> Config:
     for conditions, values in _PRESETS:
         if all(given.get(key, getattr(Config, key)) == is_ for key, is_ in conditions.items()):
             preset |= values
-    return Config(**preset | given)
+    config = Config(**preset | given)
+    if config.transformer == "none":
+        return config
+    return Config(**preset | _WITH_TRANSFORMER[config.task] | given)
 
 
 def schedule(config: Config, tokens: int) -> tuple[int, int]:
     """The epochs and the tokens a step for an epoch of ``tokens``: small sets get more passes."""
     passes = 350 if config.task == "ner" else 180
-    epochs = max(2, min(60, round(passes / tokens**0.25 / (3 if config.fine_tune else 1))))
+    passes //= 3 if config.fine_tune else 1 if config.transformer == "none" else 2
+    epochs = max(2, min(60, round(passes / tokens**0.25)))
     batch_tokens = round(min(16_000, max(200, 3 * tokens**0.5)))
     return config.epochs or epochs, config.batch_tokens or batch_tokens

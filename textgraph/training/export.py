@@ -15,6 +15,7 @@ from textgraph.features.spelling import Spelling
 from textgraph.features.words import word_features
 from textgraph.nn.embedding import WordEmbedding
 from textgraph.nn.exporting import to_onnx
+from textgraph.text.tokens import Words
 from textgraph.training.learner import Learner
 
 FOLDED_BYTES = 4_000_000
@@ -41,7 +42,15 @@ def word_files(
     keys, rows, known = word_features(words, spelling, lexicon)
     vectors = learner.words(torch.from_numpy(rows), torch.from_numpy(known)).numpy()
     scales = np.abs(vectors).max(axis=1, keepdims=True) / 127 + 1e-12
-    folded = {"keys": keys, "vectors": (vectors / scales).round().astype("i1"), "scales": scales}
+    tokens = Words("\n".join(words))
+    hash_of = dict(zip(tokens, tokens.hashes().tolist(), strict=True))
+    hashes = np.array([hash_of.get(word, 0) for word in words], np.uint64)
+    folded = {
+        "keys": keys,
+        "hashes": hashes,
+        "vectors": (vectors / scales).round().astype("i1"),
+        "scales": scales,
+    }
     example = {
         "spelling": table[:1].expand(2, len(spelling.rows), -1),
         "lexicon": torch.zeros(2, known.shape[1]),

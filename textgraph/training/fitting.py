@@ -152,10 +152,13 @@ class Run:
     def _linear_term(self, examples: Examples) -> dict[str, bytes]:
         if self.config.task == "ner" or not self.config.linear_term:
             return {}
-        soft = examples.targets.toarray()
-        hard = soft >= (0.4 if self.multi_label else soft.max(axis=1, keepdims=True).clip(1e-6))
+        soft = examples.targets
+        if self.multi_label:
+            hard = soft >= 0.4
+        else:
+            hard = sparse.eye_array(soft.shape[1], format="csr")[soft.argmax(axis=1)]
         keys, rounds = self.batcher.keys[examples.types], self.config.wl_rounds
-        term = fit_linear_term(keys, examples.sizes, sparse.csr_array(hard), rounds)
+        term = fit_linear_term(keys, examples.sizes, hard, rounds)
         return {"linear.safetensors": term}
 
     def _folded_words(self) -> list[str]:

@@ -6,8 +6,9 @@ import transformers
 
 from textgraph.errors import TextgraphError
 from textgraph.features.checkpoint import Checkpoint
-from textgraph.features.padded import batch_pieces, run_padded
-from textgraph.features.windows import Blocks, batch_windows
+from textgraph.features.packed_bert import PackedBert, is_bert
+from textgraph.features.padded import batch_pieces, pad, run_padded
+from textgraph.features.windows import Batch, Blocks, batch_windows
 
 # Each scheme's prefixes, as places among B, I, E, S.
 PLACES = {"B": 0, "I": 1, "M": 1, "E": 2, "L": 2, "S": 3, "U": 3}
@@ -32,6 +33,9 @@ class TokenClassifierTeacher:
             columns[index] = 1 + 4 * self.labels.index(label) + place
         self._to_columns = np.eye(1 + 4 * len(self.labels), dtype=np.float32)[columns]
         self._model = self._checkpoint.load(transformers.AutoModelForTokenClassification).to(device)
+        config, self._packed = self._model.config, None
+        if self._model.device.type == "cpu" and is_bert(config):
+            self._packed = PackedBert(self._model.base_model, (config.num_hidden_layers,) * 2)
 
     @torch.no_grad()
     def probabilities(self, blocks: Blocks) -> np.ndarray:
@@ -40,10 +44,18 @@ class TokenClassifierTeacher:
         tags = np.empty((sum(lengths), self._to_columns.shape[1]), np.float32)
         checkpoint, budget = self._checkpoint, batch_pieces(self._model.device)
         for batch in batch_windows(blocks, checkpoint.pieces, checkpoint.window, budget):
-            output, mask = run_padded(self._model, batch)
-            pieces = output.logits[mask].float().softmax(-1).cpu().numpy()
+            pieces = self._logits(batch).float().softmax(-1).cpu().numpy()
             tags[batch.words] = pieces[batch.positions[batch.starts]] @ self._to_columns
         return bioes_marginals(tags, lengths)
+
+    def _logits(self, batch: Batch) -> torch.Tensor:
+        model = self._model
+        if self._packed is None:
+            output, mask = run_padded(model, batch)
+            return output.logits[mask]
+        ids, mask = pad(model, batch)
+        embeddings = model.base_model.embeddings(input_ids=ids)[mask]
+        return model.classifier(torch.from_numpy(self._packed(embeddings.numpy(), batch.lengths)))
 
 
 def bioes_marginals(tags: np.ndarray, lengths: list[int]) -> np.ndarray:

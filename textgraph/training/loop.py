@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from textgraph.errors import TextgraphError
 from textgraph.runtime.decoding import Decoder
-from textgraph.training.batches import Batcher, packed
+from textgraph.training.batches import Batch, Batcher, packed
 from textgraph.training.checkpoint import Checkpoint
 from textgraph.training.config import Config, schedule
 from textgraph.training.examples import Examples
@@ -131,17 +131,26 @@ class Loop:
         """Micro-F1 over entities or labels, which for a single label is the accuracy."""
         self.learner.eval()
         runs = packed(np.arange(len(self.dev.sizes)), self.dev.sizes, 4000)
-        scores = torch.cat([self.learner(self.batcher(self.dev, run)).scores.cpu() for run in runs])
-        targets = torch.from_numpy(self.dev.targets.toarray())
+        batches = (self.batcher(self.dev, run) for run in runs)
+        outputs = ((batch, self.learner(batch).scores.cpu()) for batch in batches)
         if self.config.task == "ner":
-            decode = Decoder(scores.shape[1] // 4)
-            found, gold = (
-                set(zip(*decode(x.numpy(), self.dev.opens)[:3], strict=True))
-                for x in (scores, targets.log())
-            )
-            return 2 * len(found & gold) / max(1, len(found) + len(gold))
+            right, total = np.sum([_entity_counts(*output) for output in outputs], axis=0)
+            return float(2 * right / max(1, total))
+        scores = torch.cat([scores for _, scores in outputs])
+        targets = torch.from_numpy(self.dev.targets.toarray())
         if not self.multi_label:
             return targets.gather(1, scores.argmax(dim=1, keepdim=True)).mean().item()
         # As many labels as there are in dev, since the threshold is chosen only later.
         chosen = scores.flatten().topk(max(1, int(targets.sum()))).indices
         return targets.flatten()[chosen].mean().item()
+
+
+def _entity_counts(batch: Batch, scores: Tensor) -> tuple[int, int]:
+    """How many predicted spans are right, and how many are predicted or gold."""
+    decode = Decoder(scores.shape[1] // 4)
+    opens = (batch.graph["previous"] == len(scores)).cpu().numpy()
+    found, gold = (
+        set(zip(*decode(x.numpy(), opens)[:3], strict=True))
+        for x in (scores, batch.targets.cpu().log())
+    )
+    return len(found & gold), len(found) + len(gold)
