@@ -6,9 +6,12 @@ DATA_DIR holds ner/uner_en_ewt, ner/wnut17, ner/btc, text/wikipedia_en and, for 
 ner/wikigold and ner/conll2003.
 """
 
+import argparse
+import logging
 from dataclasses import replace
 from pathlib import Path
 
+import textgraph
 from textgraph import Document
 from textgraph.formats import read, read_texts
 from textgraph.text.sentences import sentence_breaks

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import log_softmax
 from seqeval.scheme import IOBES, Entities
 
-from textgraph.runtime.decoding import Decoder, tags_of
+from textgraph.runtime.decoding import SURELY_OUTSIDE, Decoder, tags_of
 
 NAMES = ["O", *(f"{role}-{label}" for label in "01" for role in "BIES")]
 
@@ -31,7 +31,9 @@ def test_decoding_finds_the_best_valid_sequence_of_each_sentence(valid, bias):
     spans = Decoder(2, bias)(scores.reshape(800, 9).astype("f4"), opens)
     expected, probabilities = [], []
     for index, sentence in enumerate(scores):
-        best = max(valid, key=lambda t: sentence[range(4), t].sum() + bias * t.count(0))
+        sure = sentence[:, 0] >= SURELY_OUTSIDE * np.exp(bias)
+        allowed = (tags for tags in valid if not (sure.any() and np.dot(sure, tags)))
+        best = max(allowed, key=lambda t: sentence[range(4), t].sum() + bias * t.count(0))
         for first, last, label in valid[best]:
             expected.append((4 * index + first, 4 * index + last, label))
             probabilities.append(np.exp(sentence[range(4), best][first : last + 1].sum()))

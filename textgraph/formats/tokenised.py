@@ -32,8 +32,10 @@ def join(tokens: Sequence[str]) -> tuple[str, list[Span]]:
     parts: list[str] = []
     offsets: list[Span] = []
     end, after_unspaced = 0, False
+    # Chinese with a character a line spells out its numbers and Latin words too.
+    spelled = all(len(token) == 1 for token in tokens) and any(map(UNSPACED.match, tokens))
     for token in tokens:
-        if parts and not (after_unspaced and UNSPACED.match(token)):
+        if parts and not spelled and not (after_unspaced and UNSPACED.match(token)):
             parts.append(" ")
             end += 1
         parts.append(token)

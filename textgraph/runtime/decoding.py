@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 BEGIN, INSIDE, END, SINGLE = range(4)
-_SURELY_OUTSIDE = -0.002  # a log-probability; such tokens bound the search for a valid sequence
+# Tokens whose log-probability of O is above this stay O, and bound the search for valid tags.
+SURELY_OUTSIDE = -0.05
 
 
 class Spans(NamedTuple):
@@ -69,11 +70,12 @@ class Decoder:
         self._needs_open = label * ((role == INSIDE) | (role == END))
         self._starts = (label > 0) & (self._needs_open == 0)
         self._finishes = (label > 0) & (self._leaves_open == 0)
+        self._sure = SURELY_OUTSIDE * np.exp(outside_bias)
         self._bias = np.array([outside_bias] + [0] * 4 * labels, np.float32)
 
     def __call__(self, log_probabilities: np.ndarray, opens: np.ndarray) -> Spans:
         """Decode ``[N, tags]`` scores. No span crosses a token that ``opens`` a sentence."""
-        doubtful = (log_probabilities[:, 0] < _SURELY_OUTSIDE).nonzero()[0]
+        doubtful = (log_probabilities[:, 0] < self._sure).nonzero()[0]
         own = log_probabilities.take(doubtful, axis=0)
         scores = own + self._bias
         tags = scores.argmax(axis=1)

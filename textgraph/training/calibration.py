@@ -48,11 +48,11 @@ def tune_tagger(tagger: Tagger, dev: Sequence[Document]) -> dict[str, Any]:
             hits += [place in gold for place in places(passages, tokens, spans, tagger.labels)]
         x, right = np.concatenate(features, axis=1), np.array(hits, bool)
         weights = _fit(lambda w, x=x, y=right: _log_loss(w @ x, y), _ODDS_AS_GIVEN, 1)  # type: ignore[misc]
-        for least in (0.0, 0.1, 0.2, 0.25, 0.3, 0.35, 0.4):
+        for least in (0.0, 0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5):
             kept = special.expit(weights @ x) >= least
             f1 = 2 * right[kept].sum() / max(1, kept.sum() + len(gold))
             # For calibrated scores, half the F1 is the best threshold; dev must earn another.
-            doubt = (abs(bias + 1) + 4 * abs(least - 0.4 * f1)) / (1 + len(gold))
+            doubt = (abs(bias + 1) + 4 * abs(least - 0.45 * f1)) / (1 + len(gold))
             choice = {"outside_bias": bias, "calibration": weights, "min_score": least}
             choices.append((f1 - doubt, choice))
     return max(choices, key=lambda scored: scored[0])[1]

@@ -57,6 +57,7 @@ class Config:
     word_dropout: float = 0.12
     spelling_dropout: float = 0.5
     recase: float = 0.08
+    crf: float = 0.9
     gold_share: float = 0.2
     quantise: bool = True
     seed: int = 0
@@ -70,7 +71,7 @@ class Config:
 
 
 _KINDS = typing.get_type_hints(Config)
-_SHARES = {"dropout", "word_dropout", "spelling_dropout", "recase", "gold_share"}
+_SHARES = {"dropout", "word_dropout", "spelling_dropout", "recase", "crf", "gold_share"}
 _MAY_BE_ZERO = _SHARES | {"layers", "long_range_layers", "wl_rounds", "weight_decay", "seed"}
 
 # Later entries win. An entry applies where all of its conditions hold.
@@ -86,7 +87,7 @@ _PRESETS: list[tuple[dict[str, str], dict[str, Any]]] = [
 ]
 # Beside a transformer's cost, a wider network is free.
 _WITH_TRANSFORMER = {
-    "ner": {"width": 192, "layers": 2, "long_range_layers": 2, "learning_rate": 2e-3},
+    "ner": {"width": 192, "layers": 2, "long_range_layers": 2, "learning_rate": 2e-3, "crf": 0.0},
     "topic": {"width": 128, "learning_rate": 2e-3},
 }
 
@@ -129,8 +130,9 @@ def make_config(settings: Mapping[str, Any]) -> Config:
 
 def schedule(config: Config, tokens: int) -> tuple[int, int]:
     """The epochs and the tokens a step for an epoch of ``tokens``: small sets get more passes."""
-    passes = 350 if config.task == "ner" else 180
-    passes //= 3 if config.fine_tune else 1 if config.transformer == "none" else 2
+    passes = 310 if config.task == "ner" else 180
+    if config.transformer != "none":
+        passes = passes * (3 if config.fine_tune else 6) // 10
     epochs = max(2, min(60, round(passes / tokens**0.25)))
     batch_tokens = round(min(16_000, max(200, 3 * tokens**0.5)))
     return config.epochs or epochs, config.batch_tokens or batch_tokens

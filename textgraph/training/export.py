@@ -18,7 +18,7 @@ from textgraph.nn.exporting import to_onnx
 from textgraph.text.tokens import Words
 from textgraph.training.learner import Learner
 
-FOLDED_BYTES = 4_000_000
+FOLDED_BYTES = 9_000_000
 SPELLING_WEIGHT = "words.spelling.weight"
 
 

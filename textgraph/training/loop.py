@@ -13,6 +13,7 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from textgraph.errors import TextgraphError
+from textgraph.nn.validity import MOST_TAGS, log_validity
 from textgraph.runtime.decoding import Decoder
 from textgraph.training.batches import Batch, Batcher, packed
 from textgraph.training.checkpoint import Checkpoint
@@ -124,7 +125,11 @@ class Loop:
             if self.multi_label
             else functional.cross_entropy
         )
-        return loss(scores, batch.targets, reduction="sum") / len(scores) + penalty
+        total = loss(scores, batch.targets, reduction="sum")
+        if self.config.task == "ner" and self.config.crf and scores.shape[1] <= MOST_TAGS:
+            opens = batch.graph["previous"] == len(scores)
+            total = total + self.config.crf * log_validity(scores, opens)
+        return total / len(scores) + penalty
 
     @torch.no_grad()
     def _dev_score(self) -> float:

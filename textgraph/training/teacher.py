@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from scipy import sparse, special
 from tqdm import tqdm
 
 from textgraph.errors import TextgraphError
 from textgraph.features.context import blocks_of, torch_device
 from textgraph.formats.options import Task
+from textgraph.nn.validity import MOST_TAGS, valid_marginals
 from textgraph.runtime.classifier import Classifier
 from textgraph.runtime.decoding import Decoder
 from textgraph.runtime.folder import is_model, write_durably
@@ -31,6 +33,11 @@ _CHARACTERS_A_FILE = 40_000
 _LEAST_PROBABILITY = 0.002  # smaller ones are dropped, which leaves one or two a token
 
 log = logging.getLogger("textgraph")
+
+
+def _sparse(probabilities: np.ndarray) -> sparse.csr_array:
+    least = np.minimum(_LEAST_PROBABILITY, probabilities.max(axis=1, keepdims=True))
+    return sparse.csr_array((probabilities * (probabilities >= least)).astype("f2").astype("f4"))
 
 
 class Teacher:
@@ -98,13 +105,16 @@ class Teacher:
         )
         path = self._cache / f"{digest.hexdigest()[:32]}.npz"
         if not path.exists():
-            dense = self._probabilities(passages, tokens).astype("f4")
-            kept = dense >= np.minimum(_LEAST_PROBABILITY, dense.max(axis=1, keepdims=True))
             file = io.BytesIO()
-            sparse.save_npz(file, sparse.csr_array((dense * kept).astype("f2").astype("f4")))
+            sparse.save_npz(file, _sparse(self._probabilities(passages, tokens)))
             path.parent.mkdir(parents=True, exist_ok=True)
             write_durably(path, file.getvalue())
-        return sparse.load_npz(path) @ self._to_student
+        targets = sparse.load_npz(path) @ self._to_student
+        if self.task == "topic" or targets.shape[1] > MOST_TAGS or not tokens.words:
+            return targets
+        # A student's CRF loss has no minimum for tags that no valid sequence could give.
+        tensors = map(torch.from_numpy, (targets.toarray(), tokens.opens))
+        return _sparse(valid_marginals(*tensors).numpy())
 
     def examples(self, documents: Iterable[Document], types: WordTypes) -> Examples:
         """Unlabelled documents as examples with soft targets."""
