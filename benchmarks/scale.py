@@ -139,7 +139,8 @@ def processes(data: Path, scratch: Path) -> Iterator[str]:
         *_train(conll, train, scratch / "two"),
     )
     for model in (MODELS / "ner-default", scratch / "two"):
-        yield f"dev F1 of {model.name}: {100 * textgraph.evaluate(model, conll / 'dev.conll.gz')['f1']:.2f}"
+        scores = textgraph.evaluate(model, conll / "dev.conll.gz")
+        yield f"dev F1 of {model.name}: {100 * scores['f1']:.2f}"
 
 
 def resuming(data: Path, scratch: Path) -> Iterator[str]:

@@ -27,8 +27,8 @@ Each word was encoded alone. `recipes/english_lexicon.py` rebuilds this folder.
 | wordfreq 3.1.1, by Robyn Speer | Further words, commonest first | CC BY-SA 4.0 |
 
 The word list is shared under CC BY-SA 4.0. The first encoder is `bert-base-cased` (Apache-2.0)
-fine-tuned on the training split of CoNLL-2003, so the vectors carry what it learned there of people,
-places and organisations.
+fine-tuned on the training split of CoNLL-2003, so the vectors carry what it learned there of
+people, places and organisations.
 """
 
 

@@ -9,6 +9,7 @@ ner/wikigold and ner/conll2003.
 import argparse
 import logging
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import textgraph
@@ -28,7 +29,7 @@ CARD = """
 | Universal NER English EWT (Mayhew et al. 2024) | Train and dev splits | CC BY-SA 4.0 |
 | WNUT-17 (Derczynski et al. 2017) | Train split; groups and corporations as ORG | CC BY 4.0 |
 | Broad Twitter Corpus (Derczynski, Bontcheva and Roberts 2016) | All but section F | CC BY 4.0 |
-| English Wikipedia, by its contributors | Openings of articles, model-labelled | CC BY-SA |
+| English Wikipedia, by its contributors | Parts of articles, model-labelled | CC BY-SA |
 | `dslim/bert-base-NER` | The teacher that labelled them | MIT |
 | The English lexicon | See `../lexicon/README.md` | CC BY-SA 4.0 |
 
@@ -71,6 +72,22 @@ def openings(wikipedia: Path) -> list[Document]:
     return [Document(text[: max(sentence_breaks(text), default=None)]) for text in texts]
 
 
+def rich_in_names(wikipedia: Path) -> list[Document]:
+    """From the rest of each article, a few sentences in which many words have a capital."""
+    documents = []
+    for article in read_texts(wikipedia):
+        text = article.text
+        sentences = [text[start:end].strip() for start, end in pairwise(sentence_breaks(text))][8:]
+        rich = [s for s in sentences if 60 < len(s) < 200 and 0.2 < _capitals(s) < 0.55]
+        documents.append(Document(" ".join(rich[:: len(rich) // 3 + 1])))
+    return documents
+
+
+def _capitals(sentence: str) -> float:
+    words = sentence.split()[1:]
+    return sum(word[0].isupper() for word in words) / max(1, len(words))
+
+
 def gold(ner: Path) -> tuple[list[Document], list[Document]]:
     """Training and dev documents. Section F of the Broad Twitter Corpus is its test set."""
     train = annotated(ner / "uner_en_ewt", "train") + annotated(ner / "wnut17", "train")
@@ -100,6 +117,7 @@ if __name__ == "__main__":
     args = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     train, dev = gold(args.data / "ner")
-    texts = openings(args.data / "text" / "wikipedia_en")
+    wikipedia = args.data / "text" / "wikipedia_en"
+    texts = openings(wikipedia) + rich_in_names(wikipedia)
     textgraph.distill(TEACHER, texts, args.out, gold=train, dev=dev, overwrite=True)
     add_to_card(args.out, args.data / "ner")

@@ -2,7 +2,8 @@ import dataclasses
 
 import pytest
 
-from textgraph import TextgraphError
+from textgraph import Document, TextgraphError
+from textgraph.training.api import split_settings
 from textgraph.training.config import make_config, schedule
 
 
@@ -30,6 +31,14 @@ def test_settings_win_over_the_preset_and_are_frozen():
     assert fast.width < make_config({}).width
     with pytest.raises(dataclasses.FrozenInstanceError):
         fast.width = 1
+
+
+def test_topics_in_characters_get_a_wider_window():
+    words, characters = (
+        split_settings({"task": "topic"}, [Document(text)])[0]
+        for text in ("Ada 学 wrote", "机器学习 AI")
+    )
+    assert characters.layers > words.layers
 
 
 def test_small_sets_get_more_passes_in_smaller_steps():

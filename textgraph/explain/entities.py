@@ -7,7 +7,7 @@ import numpy as np
 from textgraph.errors import TextgraphError
 from textgraph.explain.explanation import Edge, Reason
 from textgraph.explain.occlusion import Occlusion
-from textgraph.runtime.decoding import Spans, tags_of
+from textgraph.runtime.decoding import Spans
 from textgraph.runtime.tagger import Tagger
 from textgraph.text.document import Entity
 from textgraph.text.passages import Tokens
@@ -26,15 +26,12 @@ def entity_reasons(
     spans = [_words_of(entity, tokens) for entity in entities]
     first, last = np.array([(span[0], span[-1]) for span in spans]).T
     label = np.array([model.labels.index(entity.label) for entity in entities])
-    tags = tags_of(len(tokens.words), first, last, label)
 
     def scores(batches: Iterable[np.ndarray]) -> np.ndarray:
         """Each entity's calibrated score in each copy of the graph, ``[copies, entities]``."""
-        found = []
-        for batch in batches:
-            chosen = batch[:, np.arange(len(tags)), tags].astype(np.float64) * (tags > 0)
-            for joint in np.exp(np.add.reduceat(chosen, first, axis=1)):
-                found.append(model.scores(Spans(first, last, label, joint)))
+        found = [
+            model.scores(copy, Spans(first, last, label)) for batch in batches for copy in batch
+        ]
         return np.reshape(found, (-1, len(entities)))
 
     [intact] = scores([occlusion.intact])

@@ -14,12 +14,11 @@ SURELY_OUTSIDE = -0.05
 
 
 class Spans(NamedTuple):
-    """Each span's ``first`` and ``last`` token and ``label``, and its tags' joint probability."""
+    """Each span's ``first`` and ``last`` token and ``label``."""
 
     first: np.ndarray
     last: np.ndarray
     label: np.ndarray
-    probability: np.ndarray
 
 
 def tags_of(count: int, first: np.ndarray, last: np.ndarray, label: np.ndarray) -> np.ndarray:
@@ -76,8 +75,7 @@ class Decoder:
     def __call__(self, log_probabilities: np.ndarray, opens: np.ndarray) -> Spans:
         """Decode ``[N, tags]`` scores. No span crosses a token that ``opens`` a sentence."""
         doubtful = (log_probabilities[:, 0] < self._sure).nonzero()[0]
-        own = log_probabilities.take(doubtful, axis=0)
-        scores = own + self._bias
+        scores = log_probabilities.take(doubtful, axis=0) + self._bias
         tags = scores.argmax(axis=1)
         # Runs of doubtful tokens are independent, and most are valid as they stand.
         fresh = np.ones(len(doubtful) + 1, bool)
@@ -91,13 +89,28 @@ class Decoder:
                 start, end = bounds[run - 1 : run + 1].tolist()
                 tags[start:end] = best_valid_tags(scores[start:end].tolist())
         first, last = self._starts[tags].nonzero()[0], self._finishes[tags].nonzero()[0]
-        chosen = own[np.arange(len(tags)), tags].astype(np.float64) * (tags > 0)
-        joint = np.exp(np.add.reduceat(chosen, first))
-        return Spans(doubtful[first], doubtful[last], (tags[first] - 1) // 4, joint)
+        return Spans(doubtful[first], doubtful[last], (tags[first] - 1) // 4)
 
 
-def evidence(spans: Spans) -> np.ndarray:
-    """What a calibrated score rests on, ``[3, spans]``: log-odds, length and a constant."""
-    probability = spans.probability * (1 - 2e-6) + 1e-6
-    odds = np.log(probability / (1 - probability))
-    return np.array([odds, np.log(spans.last - spans.first + 1), np.ones(len(odds))])
+def evidence(log_probabilities: np.ndarray, spans: Spans) -> np.ndarray:
+    """What a calibrated score rests on, ``[4, spans]``.
+
+    These are the log-odds of the span's tags alone, their log-odds against the same span with any
+    other label or none, the span's log-length, and a constant.
+    """
+    first, last, label = spans
+    sizes = last - first + 1
+    ends, each = sizes.cumsum(), np.arange(len(sizes))
+    starts = ends - sizes
+    tokens = np.arange(sizes.sum()) + (first - starts).repeat(sizes)
+    roles = np.full(len(tokens), INSIDE)
+    roles[starts] = BEGIN
+    roles[ends - 1] = np.where(sizes > 1, END, SINGLE)
+    columns = roles[:, None] + np.arange(-3, log_probabilities.shape[1] - 3, 4)
+    columns[:, 0] = 0
+    joint = np.add.reduceat(log_probabilities[tokens[:, None], columns], starts, dtype=np.float64)
+    own = joint[each, label + 1]
+    joint[each, label + 1] = -np.inf
+    alone = own - np.log1p(1e-6 - np.exp(own))
+    odds = np.clip([alone, own - np.logaddexp.reduce(joint, axis=1)], -14, 14)
+    return np.array([*odds, np.log(sizes), np.ones(len(sizes))])

@@ -50,14 +50,16 @@ class Tagger(Model):
         for index, document in enumerate(documents):
             yield from passages_of(index, document.text, breaks_of(document))
 
-    def scores(self, spans: Spans) -> np.ndarray:
+    def scores(self, log_probabilities: np.ndarray, spans: Spans) -> np.ndarray:
         """The calibrated probability that each span is right."""
-        return 1 / (1 + np.exp(-(self._calibration * evidence(spans)).sum(axis=0)))
+        return 1 / (
+            1 + np.exp(-(self._calibration * evidence(log_probabilities, spans)).sum(axis=0))
+        )
 
     def _annotated(self, documents: list[Document]) -> list[Document]:
         for passages, tokens, _, log_probabilities in self.outputs(documents):
             spans = self._decode(log_probabilities, tokens.opens)
-            scores = self.scores(spans)
+            scores = self.scores(log_probabilities, spans)
             found = places(passages, tokens, spans, self.labels)
             for (index, start, end, label), score in zip(
                 found, scores.round(4).tolist(), strict=True

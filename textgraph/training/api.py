@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from textgraph.errors import TextgraphError
 from textgraph.formats import ReadOptions, has_split, overlap, read
 from textgraph.formats.options import Task
+from textgraph.formats.tokenised import UNSPACED
 from textgraph.runtime.folder import check_destination, is_model
 from textgraph.runtime.loading import load, read_model
 from textgraph.runtime.model import Model
@@ -49,15 +50,21 @@ class Destination(NamedTuple):
             )
 
 
-def split_settings(settings: dict[str, Any]) -> tuple[Config, ReadOptions]:
-    """Keyword arguments as training settings and reading options."""
+def split_settings(
+    settings: dict[str, Any], documents: Sequence[Document] = ()
+) -> tuple[Config, ReadOptions]:
+    """Keyword arguments as reading options, and training settings that suit ``documents``."""
     reading = {field.name for field in fields(ReadOptions)}
     given = {key: value for key, value in settings.items() if key not in reading}
     if given.get("start_from"):
         from textgraph.training.warm_start import inherited_settings
 
         given = inherited_settings(read_model(given["start_from"]), given)
-    return make_config(given), ReadOptions(**{key: settings[key] for key in reading & {*settings}})
+    sample = "".join(d.text[:200] for d in documents[:: 1 + len(documents) // 1000])
+    characters = len(UNSPACED.findall(sample)) > len(sample) / 3
+    return make_config(given, characters), ReadOptions(
+        **{key: settings[key] for key in reading & {*settings}}
+    )
 
 
 def read_split(source: Any, task: Task, options: ReadOptions, split: str) -> list[Document]:
@@ -129,10 +136,12 @@ def train(
         resume: Continue an interrupted run with the same data and settings.
         settings: Fields of ``Config``, such as ``preset`` and ``epochs``, and of ``ReadOptions``.
     """
-    config, options = split_settings({"task": task, **settings})
+    settings["task"] = task
+    config, options = split_settings(settings)
     destination = Destination(Path(out).expanduser(), overwrite, resume)
     destination.check()
     gold, held, held_out = read_data(data, dev, config, options)
+    config, _ = split_settings(settings, gold)
     labels = label_set([*gold, *held] if held_out else gold, task)
     warn_of_unknown_labels(held, task, labels, "Dev")
     multi_label = task == "topic" and any(len(d.labels) != 1 for d in (*gold, *held))

@@ -15,10 +15,10 @@ from textgraph.runtime.tagger import Tagger, places
 from textgraph.text.document import Document
 from textgraph.training.examples import indicator
 
-_ODDS_AS_GIVEN = [1.0, 0.0, 0.0]
+_USUAL_ODDS = [0.4, 0.4, 0.5, -0.5]
 _EVEN_MIX = [0.4, 2.0, 0.0]
 UNTUNED: dict[str, dict[str, Any]] = {
-    "ner": {"outside_bias": 0.0, "calibration": _ODDS_AS_GIVEN, "min_score": 0.0},
+    "ner": {"outside_bias": 0.0, "calibration": _USUAL_ODDS, "min_score": 0.0},
     "topic": {"mix": _EVEN_MIX, "min_score": 0.0},
 }
 
@@ -44,10 +44,10 @@ def tune_tagger(tagger: Tagger, dev: Sequence[Document]) -> dict[str, Any]:
         features, hits = [], []
         for passages, tokens, scores in outputs:
             spans = decode(scores, tokens.opens)
-            features.append(evidence(spans))
+            features.append(evidence(scores, spans))
             hits += [place in gold for place in places(passages, tokens, spans, tagger.labels)]
         x, right = np.concatenate(features, axis=1), np.array(hits, bool)
-        weights = _fit(lambda w, x=x, y=right: _log_loss(w @ x, y), _ODDS_AS_GIVEN, 1)  # type: ignore[misc]
+        weights = _fit(lambda w, x=x, y=right: _log_loss(w @ x, y), _USUAL_ODDS, 2)  # type: ignore[misc]
         for least in (0.0, 0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5):
             kept = special.expit(weights @ x) >= least
             f1 = 2 * right[kept].sum() / max(1, kept.sum() + len(gold))

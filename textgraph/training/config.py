@@ -5,7 +5,7 @@ import math
 import os
 import typing
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from textgraph.errors import TextgraphError
@@ -74,14 +74,21 @@ _KINDS = typing.get_type_hints(Config)
 _SHARES = {"dropout", "word_dropout", "spelling_dropout", "recase", "crf", "gold_share"}
 _MAY_BE_ZERO = _SHARES | {"layers", "long_range_layers", "wl_rounds", "weight_decay", "seed"}
 
+_SPELLING_ALONE = {"task": "ner", "preset": "default", "lexicon": "none", "transformer": "none"}
+_CHARACTER_TOPICS = {"task": "topic", "nodes": "characters"}
 # Later entries win. An entry applies where all of its conditions hold.
 _PRESETS: list[tuple[dict[str, str], dict[str, Any]]] = [
     ({"preset": "accurate"}, {"transformer": "auto", "transformer_depth": 8}),
+    # With no knowledge of words, a tagger must lean on case, context and repetitions.
+    (_SPELLING_ALONE, {"width": 128, "long_range_layers": 2, "spelling_width": 64}),
+    (_SPELLING_ALONE, {"word_dropout": 0.25, "recase": 0.0}),
     ({"task": "ner", "preset": "fast"}, {"width": 64, "layers": 2, "word_width": 96}),
     ({"task": "ner", "encoder": "fixed-point"}, {"layers": 2}),
     ({"task": "topic"}, {"same_word": False, "affixes": False, "spelling_width": 24}),
     ({"task": "topic"}, {"width": 64, "layers": 1, "word_width": 96}),
     ({"task": "topic"}, {"dropout": 0.3, "word_dropout": 0.15, "recase": 0.0}),
+    # Nodes that are single characters say little alone, and there are too few kinds to overfit.
+    (_CHARACTER_TOPICS, {"width": 96, "layers": 2, "dropout": 0.15, "word_dropout": 0.05}),
     ({"task": "topic", "preset": "fast"}, {"lexicon": "none"}),
     ({"task": "topic", "preset": "fast"}, {"width": 16, "layers": 0, "word_width": 16}),
 ]
@@ -108,8 +115,11 @@ def _check(name: str, value: Any, kind: Any) -> None:
             raise TextgraphError(f"{name} is a share from 0 to 0.95, not {value}.")
 
 
-def make_config(settings: Mapping[str, Any]) -> Config:
-    """A preset's config with ``settings`` over it. Unknown keys are refused."""
+def make_config(settings: Mapping[str, Any], characters: bool = False) -> Config:
+    """A preset's config with ``settings`` over it. Unknown keys are refused.
+
+    ``characters`` says that the text is in a script whose tokens are single characters.
+    """
     given = {}
     for key, value in settings.items():
         if key not in _KINDS:
@@ -118,9 +128,10 @@ def make_config(settings: Mapping[str, Any]) -> Config:
             raise TextgraphError(f"There is no setting {key!r}. {hint}")
         if value is not None:
             given[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
+    facts = asdict(Config()) | given | {"nodes": "characters" if characters else "words"}
     preset: dict[str, Any] = {}
     for conditions, values in _PRESETS:
-        if all(given.get(key, getattr(Config, key)) == is_ for key, is_ in conditions.items()):
+        if all(facts[key] == is_ for key, is_ in conditions.items()):
             preset |= values
     config = Config(**preset | given)
     if config.transformer == "none":

@@ -58,7 +58,8 @@ def distill(
     destination = Destination(Path(out).expanduser(), overwrite, resume)
     destination.check()
     source = Teacher(teacher, settings.get("device") or "auto")
-    config, options = split_settings({**settings, "task": source.task})
+    settings["task"] = source.task
+    config, options = split_settings(settings)
     # The format named is the gold data's, where there is any.
     text_options = options if gold is None and dev is None else replace(options, format=None)
     unlabelled = [document for document in _documents(texts, text_options) if document.text.strip()]
@@ -76,6 +77,7 @@ def distill(
     warn_of_unknown_labels(data.dev, source.task, source.labels, "Dev")
     dev_texts = {document.text for document in data.dev}
     unlabelled = [d for d in unlabelled if d.text not in dev_texts] or unlabelled
+    config, _ = split_settings(settings, unlabelled)
     from textgraph.training.fitting import Run
 
     def taught(types: Any) -> Any:

@@ -155,7 +155,7 @@ def _entity_counts(batch: Batch, scores: Tensor) -> tuple[int, int]:
     decode = Decoder(scores.shape[1] // 4)
     opens = (batch.graph["previous"] == len(scores)).cpu().numpy()
     found, gold = (
-        set(zip(*decode(x.numpy(), opens)[:3], strict=True))
+        set(zip(*decode(x.numpy(), opens), strict=True))
         for x in (scores, batch.targets.cpu().log())
     )
     return len(found & gold), len(found) + len(gold)

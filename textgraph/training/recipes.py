@@ -4,12 +4,13 @@ import glob
 import random
 import tomllib
 from dataclasses import dataclass, field, fields
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from textgraph.errors import TextgraphError
-from textgraph.formats import ReadOptions
+from textgraph.formats import ReadOptions, read_texts
 from textgraph.runtime.folder import is_model
 from textgraph.training.api import evaluate, read_split, split_settings, train
 from textgraph.training.metrics import Evaluation
@@ -21,7 +22,7 @@ class Recipe:
 
     ``hub``, at ``hub_revision``, is read where no data folder is given. ``sample`` keeps that many
     training documents. With ``teacher`` (a model, or a recipe beside this one) the run distils on
-    ``texts``.
+    ``texts``, or on the first ``most_texts`` of each.
     """
 
     task: str
@@ -33,6 +34,7 @@ class Recipe:
     sample: int = 0
     teacher: str = ""
     texts: list = field(default_factory=list)
+    most_texts: int = 0
     settings: dict = field(default_factory=dict)
 
 
@@ -94,7 +96,8 @@ def run_recipe(
         data, dev, test = (
             _locate(n, folder) if n else None for n in (plan.train, plan.dev, plan.test)
         )
-    texts = [_locate(str(name), folder) for name in plan.texts]
+    readers = [read_texts(_locate(str(name), folder), options) for name in plan.texts]
+    texts = (text for reader in readers for text in islice(reader, plan.most_texts or None))
     if plan.sample:
         documents = read_split(data, config.task, options, "train")
         data = random.Random(0).sample(documents, min(plan.sample, len(documents)))
