@@ -14,6 +14,7 @@ from textgraph.runtime.decoding import tags_of
 from textgraph.runtime.loading import MODELS
 from textgraph.text.document import Document
 from textgraph.text.passages import Passage, Tokens, breaks_of, in_batches, passages_of, tokens_of
+from textgraph.text.sentences import sentence_breaks
 
 
 class WordTypes(defaultdict[str, int]):
@@ -70,6 +71,15 @@ def indicator(rows: Sequence[Sequence[str]], labels: Sequence[str]) -> sparse.cs
     )
 
 
+def _marked_breaks(document: Document) -> list[int]:
+    """The sentence ends that show in the text, by punctuation or a line break.
+
+    Every other document is trained with only these, since raw text has no others.
+    """
+    text, found = document.text, set(sentence_breaks(document.text))
+    return [at for at in breaks_of(document) if at in found or text[at : at + 1] != " "]
+
+
 def _whole_entity_passages(documents: Sequence[Document]) -> Iterator[Passage]:
     """A tagger's passages, less any sentence break that falls inside a gold entity."""
     for index, document in enumerate(documents):
@@ -77,7 +87,7 @@ def _whole_entity_passages(documents: Sequence[Document]) -> Iterator[Passage]:
         ends = [entity.end for entity in entities]
         breaks = [
             at
-            for at in breaks_of(document)
+            for at in (_marked_breaks(document) if index % 2 else breaks_of(document))
             if (after := bisect_right(ends, at)) == len(ends) or entities[after].start >= at
         ]
         yield from passages_of(index, document.text, breaks)

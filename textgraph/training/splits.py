@@ -36,7 +36,7 @@ def label_set(documents: Sequence[Document], task: str) -> list[str]:
     return sorted(counts)
 
 
-def _sentences(document: Document) -> list[Document]:
+def sentences_of(document: Document) -> list[Document]:
     """A document's sentences as documents. Two stay together where an entity spans them."""
     parts: list[Document] = []
     entities = document.entities[::-1]
@@ -66,7 +66,7 @@ def hold_out(
     A tagger's few long documents are split by sentence. Where nothing can be spared, dev is empty.
     """
     if task == "ner" and len(documents) < _FEWEST_DOCUMENTS:
-        documents = [part for document in documents for part in _sentences(document)]
+        documents = [part for document in documents for part in sentences_of(document)]
     copies: dict[str, list[Document]] = {}
     for document in documents:
         copies.setdefault(document.text, []).append(document)
