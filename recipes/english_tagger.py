@@ -1,4 +1,4 @@
-"""Rebuild the English tagger that ships in the package. It takes about 25 minutes on one core.
+"""Rebuild the English tagger that ships in the package. It takes about 30 minutes on one core.
 
     python recipes/english_tagger.py DATA_DIR textgraph/data/tagger
 
