@@ -40,8 +40,9 @@ The model is shared under CC BY-SA 4.0. `recipes/english_tagger.py` rebuilds it.
 | Text | F1 over PER, ORG and LOC |
 |---|---|
 {scores}
-The teacher and the lexicon's encoder were fine-tuned on CoNLL-2003's training split, so other news
-will score lower than that row.
+The teacher and the lexicon's encoder were fine-tuned on CoNLL-2003's training split. That set marks
+a sports team named by its city as ORG, which this model mostly does not. Mistakes on WikiGold and on
+CoNLL-2003's dev split were read while the recipe was chosen.
 
 ## Weaknesses
 

@@ -3,8 +3,10 @@
 import re
 import shlex
 import shutil
+import sys
 from dataclasses import fields
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -22,12 +24,13 @@ def test_examples_run_and_links_lead_somewhere(page, examples, tmp_path, monkeyp
         assert (page.parent / target).exists(), target
     shutil.copytree(examples, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    names = {}
+    program_module = ModuleType("manual")  # importable, so that its functions can be pickled
+    monkeypatch.setitem(sys.modules, "manual", program_module)
     for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.M | re.S):
         if language == "python":
-            exec(code, names)
+            exec(code, vars(program_module))
             continue
-        for line in code.splitlines():
+        for line in filter(None, code.splitlines()):
             program, *arguments = shlex.split(line, comments=True)
             assert program.endswith("textgraph")
             assert main(arguments) == 0, line

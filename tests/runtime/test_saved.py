@@ -22,4 +22,5 @@ def test_a_saved_model_gives_the_outputs_of_its_release(version, examples, tmp_p
     assert open_lexicon(folder / "lexicon")(["Lisbon", "unseen"]).all()
     data, options = examples / "entities.conll", {"epochs": 1, "learning_rate": 1e-9}
     further = textgraph.train("ner", data, tmp_path / "m", start_from=folder / "tagger", **options)
-    assert textgraph.evaluate(further, data)["f1"] > 0.9
+    before, after = (textgraph.evaluate(m, data)["f1"] for m in (folder / "tagger", further))
+    assert after == pytest.approx(before, abs=0.05)

@@ -70,22 +70,24 @@ class Decoder:
         self._starts = (label > 0) & (self._needs_open == 0)
         self._finishes = (label > 0) & (self._leaves_open == 0)
         self._sure = SURELY_OUTSIDE * np.exp(outside_bias)
-        self._bias = np.array([outside_bias] + [0] * 4 * labels, np.float32)
+        # What is added to a token's scores, by whether it is first (1) and last (2) in its run.
+        self._added = np.zeros((4, 1 + 4 * labels), np.float32)
+        self._added[:, 0] = outside_bias
+        self._added[1::2, self._needs_open > 0] = self._added[2:, self._leaves_open > 0] = -np.inf
 
     def __call__(self, log_probabilities: np.ndarray, opens: np.ndarray) -> Spans:
         """Decode ``[N, tags]`` scores. No span crosses a token that ``opens`` a sentence."""
         doubtful = (log_probabilities[:, 0] < self._sure).nonzero()[0]
-        scores = log_probabilities.take(doubtful, axis=0) + self._bias
-        tags = scores.argmax(axis=1)
-        # Runs of doubtful tokens are independent, and most are valid as they stand.
+        # Runs of doubtful tokens are independent, and in most the best tags are valid already.
         fresh = np.ones(len(doubtful) + 1, bool)
         fresh[1:-1] = (doubtful[1:] != doubtful[:-1] + 1) | opens[doubtful[1:]]
-        left, needed = self._leaves_open[tags], self._needs_open[tags]
-        broken = (left * fresh[1:] + needed * fresh[:-1]).astype(bool)
-        broken[1:] |= (left[:-1] != needed[1:]) & ~fresh[1:-1]
-        if broken.any():
+        scores = log_probabilities.take(doubtful, axis=0)
+        scores += self._added.take(fresh[:-1] + 2 * fresh[1:], axis=0)
+        tags = scores.argmax(axis=1)
+        broken = (self._leaves_open[tags[:-1]] != self._needs_open[tags[1:]]).nonzero()[0]
+        if len(broken):
             bounds = fresh.nonzero()[0]
-            for run in set(bounds.searchsorted(broken.nonzero()[0], "right").tolist()):
+            for run in set(bounds.searchsorted(broken, "right").tolist()):
                 start, end = bounds[run - 1 : run + 1].tolist()
                 tags[start:end] = best_valid_tags(scores[start:end].tolist())
         first, last = self._starts[tags].nonzero()[0], self._finishes[tags].nonzero()[0]

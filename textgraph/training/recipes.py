@@ -52,6 +52,8 @@ def read_recipe(path: Path) -> Recipe:
             )
         if not isinstance(value, kinds[key]):
             raise TextgraphError(f"{path}: {key} must be a {kinds[key].__name__}, not {value!r}.")
+        if isinstance(value, int) and value < 0:
+            raise TextgraphError(f"{path}: {key} must be 0 or more, not {value}.")
     if missing := {"task", "train"} - table.keys():
         raise TextgraphError(f"{path}: the recipe lacks {' and '.join(sorted(missing))}.")
     return Recipe(**table)
