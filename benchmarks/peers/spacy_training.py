@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.peers.cache import PEER_MODELS, PEER_PYTHON, run_training
 
 # The accuracy config is stopped here and keeps its best model on dev so far.
-ACCURACY_CPU_SECONDS = 2400
+ACCURACY_CPU_SECONDS = 1400
 
 
 def train_spacy(optimize: str, corpus: Path) -> None:

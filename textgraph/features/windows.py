@@ -13,7 +13,7 @@ Blocks = Sequence[Sequence[str]]
 
 WINDOW = 256
 # At least twice `MAX_PIECES`, so that windows still meet after shrinking to whole words.
-OVERLAP = 40
+OVERLAP = 24
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""``nlp.add_pipe("textgraph")``: a tagger fills ``doc.ents``, and a classifier ``doc.cats``."""
+"""``nlp.add_pipe("textgraph")``: a tagger fills ``doc.ents``, and a classifier ``doc.cats``.
+
+spaCy imports this module for every pipeline, so it leaves the runtime until a component is made.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import tee
@@ -9,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from textgraph.runtime.loading import load
+import textgraph
 from textgraph.text.document import Document
 
 
@@ -17,7 +20,7 @@ class Component:
     """Entities are widened to spaCy's tokens, and give way to those that are already set."""
 
     def __init__(self, model: str | Path | None, min_score: float | None) -> None:
-        self.model = load(model, min_score=min_score)
+        self.model = textgraph.load(model, min_score=min_score)
         if not Span.has_extension("score"):
             Span.set_extension("score", default=None)
 

@@ -24,7 +24,7 @@ class Tagger(Model):
     """
 
     task = "ner"
-    batch_characters = 12_000
+    batch_characters = 24_000
 
     def __init__(
         self,
