@@ -41,8 +41,8 @@ The model is shared under CC BY-SA 4.0. `recipes/english_tagger.py` rebuilds it.
 |---|---|
 {scores}
 The teacher and the lexicon's encoder were fine-tuned on CoNLL-2003's training split. That set marks
-a sports team named by its city as ORG, which this model mostly does not. Mistakes on WikiGold and on
-CoNLL-2003's dev split were read while the recipe was chosen.
+a sports team named by its city as ORG, which this model mostly does not. Mistakes on WikiGold and
+on CoNLL-2003's dev split were read while the recipe was chosen.
 
 ## Weaknesses
 

@@ -127,3 +127,15 @@ def test_a_csv_cell_is_never_a_formula(cell):
 def test_a_field_with_no_csv_column_is_reported(caplog):
     written([Document("a"), Document("b", meta={"late": 1})], "csv", "topic")
     assert "'late'" in caplog.text
+
+
+@pytest.mark.parametrize("task", ["ner", "topic"])
+def test_a_long_document_is_written_in_slices_to_the_same_line(task, monkeypatch):
+    text = 'A "b"\n\u2028\ud83d é' * 3
+    entities = [Entity(text[at], at, at + 1, "X", 0.5) for at in range(7)]
+    document = Document(text, entities, ["a"], {"a": 1.0}, meta={"id": 7, "entities": [1]})
+    whole, sliced = io.StringIO(), io.StringIO()
+    write([document], whole, "jsonl", task)
+    monkeypatch.setattr("textgraph.formats.writers._SLICE", 3)
+    write([document], sliced, "jsonl", task)
+    assert sliced.getvalue() == whole.getvalue()

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 # A longer word is a URL, a hash or noise, and its start says as much as the whole.
 MAX_CHARACTERS = 64
 MAX_PIECES = 16
-CACHED_WORDS = 200_000
+CACHED_WORDS = 20_000
 
 
 class Pieces:

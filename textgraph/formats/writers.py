@@ -3,7 +3,8 @@
 import csv
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, TextIO
 
 from textgraph.errors import TextgraphError
@@ -18,6 +19,7 @@ log = logging.getLogger("textgraph")
 
 FORMULA = re.compile(r"\s*[=+@＝＋＠－-]|[\t\r\n]")
 NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
+_SLICE = 10_000
 
 
 def write(documents: Iterable[Document], stream: TextIO, to: str, task: Task) -> None:
@@ -25,7 +27,10 @@ def write(documents: Iterable[Document], stream: TextIO, to: str, task: Task) ->
     notes = Notes()
     if to == "jsonl":
         for document in documents:
-            stream.write(json_line(to_record(document, task)))
+            if len(document.text) > _SLICE and document.sentences is None:
+                stream.writelines(_line_in_slices(document, task))
+            else:
+                stream.write(json_line(to_record(document, task)))
     elif to == "csv":
         _write_csv(documents, stream, task)
     elif to == "conll" and task == "ner":
@@ -53,6 +58,23 @@ def to_record(document: Document, task: Task) -> dict[str, Any]:
         if document.scores:
             record["scores"] = document.scores
     return _with_meta(record, document.meta) if document.meta else record
+
+
+def _line_in_slices(document: Document, task: Task) -> Iterator[str]:
+    """A long document's JSON line, which made whole would take several times its memory."""
+    outline = to_record(replace(document, text="", entities=[]), task)
+    for number, (key, value) in enumerate(outline.items()):
+        field = (", " if number else "{") + json_line({key: value})[1:-2]
+        yield field[:-1]  # up to the quote or bracket that closes an empty text or list
+        if key == "text":
+            for at in range(0, len(document.text), _SLICE):
+                yield json_line(document.text[at : at + _SLICE])[1:-2]
+        elif key == "entities" and task == "ner":
+            for at in range(0, len(document.entities), _SLICE):
+                some = to_record(Document("", document.entities[at : at + _SLICE]), task)[key]
+                yield ", " * bool(at) + json_line(some)[1:-2]
+        yield field[-1]
+    yield "}\n"
 
 
 def _with_meta(record: dict[str, Any], meta: dict[str, Any]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from textgraph.runtime.session import Session
 from textgraph.text.tokens import Words
 
 CACHED_WORDS = 60_000
+_WORDS_AT_ONCE = 1_000  # bounds the memory that a batch of all-new words takes
 CACHED_CHARACTERS = 2_000_000
 _SLOT_BITS = 20
 
@@ -82,7 +83,9 @@ class WordTable:
 
     def _find(self, words: Sequence[str]) -> np.ndarray:
         table = self._rows
-        if new := list(dict.fromkeys(filterfalse(table.__contains__, words))):
+        unmet = list(dict.fromkeys(filterfalse(table.__contains__, words)))
+        for at in range(0, len(unmet), _WORDS_AT_ONCE):
+            new = unmet[at : at + _WORDS_AT_ONCE]
             first, end = len(table), len(table) + len(new)
             self._keys[first:end], self._vectors[first:end] = self.compute(new)
             table.update(zip(new, range(first, end), strict=True))

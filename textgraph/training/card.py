@@ -21,6 +21,7 @@ def model_card(model: Model, dev: Evaluation, data: str) -> str:
     if record := model.bundle.config["transformer"]:
         features.append(f"the transformer {record['name']}")
     name, value = dev.headline
+    name, encoder = name.replace("f1", "F1"), settings["encoder"].replace("gin", "GIN")
     rows = "".join(
         f"| {_plain(label)} | {row['precision']:.3f} | {row['recall']:.3f} | {row['f1']:.3f} "
         f"| {row['support']} |\n"
@@ -40,14 +41,14 @@ model = textgraph.load("path/to/this/folder")  # or "hf://owner/name"
 print(model("Some text.").{"entities" if ner else "labels"})
 ```
 
-A {settings["encoder"].replace("gin", "GIN")} encoder of width {settings["width"]} on the word graph. Its features are \
+A {encoder} encoder of width {settings["width"]} on the word graph. Its features are \
 {_plain("; ".join(features))}. `config.json` has every setting.
 
 {data} `vocabulary.json` lists words of the training text: check it before you publish the model.
 
 ## Scores on dev
 
-The {name.replace("f1", "F1")} is {value:.3f}. Dev chose the checkpoint and thresholds, so expect less on other text.
+The {name} is {value:.3f}. Dev chose the checkpoint and thresholds, so expect less on other text.
 
 | Label | Precision | Recall | F1 | Support |
 |---|---|---|---|---|
