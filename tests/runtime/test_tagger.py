@@ -12,7 +12,7 @@ import textgraph
 from textgraph import Document, TextgraphError
 from textgraph.runtime import word_table
 
-AWKWARD = json.loads(next(Path(__file__).parents[1].rglob("awkward_texts.json")).read_bytes())
+AWKWARD = json.loads((Path(__file__).parents[1] / "formats/cases/awkward_texts.json").read_bytes())
 SENTENCE = "Mira Okafor was born in Lisbon."
 
 
