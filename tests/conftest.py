@@ -4,6 +4,7 @@ import string
 from pathlib import Path
 
 import pytest
+import torch
 
 import textgraph
 
@@ -33,6 +34,12 @@ def tiny_encoder(tmp_path_factory):
         torch.manual_seed(0)
         transformers.BertModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """The tests' networks are too small to gain from more, and would suffer on a busy machine."""
+    torch.set_num_threads(1)
 
 
 @pytest.fixture(scope="session", autouse=True)

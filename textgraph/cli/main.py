@@ -39,6 +39,8 @@ def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    # torch's threads spin while they wait for each other, which is ruinous when a core is busy.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     words = sys.argv[1:] if arguments is None else list(arguments)
     args = _parser(words[:1] if words and words[0] in COMMANDS else COMMANDS).parse_args(words)
     log, handler = logging.getLogger("textgraph"), _Messages()
