@@ -12,7 +12,6 @@ import textgraph
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
     """The folder of a random 3-layer BERT of width 32, whose pieces cover ASCII."""
-    import torch
     import transformers
 
     characters = string.ascii_letters + string.digits + string.punctuation

@@ -67,7 +67,7 @@ class Batcher:
             )
             parts.append((keys, rows, vectors.astype(np.float16)))
         self.keys, self._spelling, vectors = map(np.concatenate, zip(*parts, strict=True))
-        self._has_vector = vectors.any(axis=1)
+        self._has_vector = np.asarray(vectors.any(axis=1))
         self._lexicon = torch.from_numpy(vectors).to(device)
 
     def blocks(self, types: np.ndarray, sizes: np.ndarray) -> list[list[str]]:

@@ -93,7 +93,7 @@ _PRESETS: list[tuple[dict[str, str], dict[str, Any]]] = [
     ({"task": "topic", "preset": "fast"}, {"width": 16, "layers": 0, "word_width": 16}),
 ]
 # Beside a transformer's cost, a wider network is free.
-_WITH_TRANSFORMER = {
+_WITH_TRANSFORMER: dict[str, dict[str, Any]] = {
     "ner": {"width": 192, "layers": 2, "long_range_layers": 2, "learning_rate": 2e-3, "crf": 0.0},
     "topic": {"width": 128, "learning_rate": 2e-3},
 }
