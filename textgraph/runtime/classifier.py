@@ -45,18 +45,13 @@ class Classifier(Model):
         device: str = "auto",
         min_score: float | None = None,
     ) -> None:
-        super().__init__(bundle, threads, device)
-        decoding = bundle.config["decoding"]
+        super().__init__(bundle, threads, device, min_score)
         self.multi_label: bool = bundle.config["multi_label"]
-        self.min_score: float = decoding["min_score"] if min_score is None else min_score
-        self._mix = decoding["mix"]
+        self._mix = bundle.config["decoding"]["mix"]
         self.linear = None
         if "linear.safetensors" in bundle.files:
             arrays = safetensors.numpy.load(bundle.files["linear.safetensors"])
             self.linear = LinearTerm(arrays, self.settings["wl_rounds"])
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Classifier, (self.bundle, self.threads, self.device, self.min_score)
 
     @staticmethod
     def passages(documents: Iterable[Document]) -> Iterator[Passage]:

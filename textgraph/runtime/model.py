@@ -40,18 +40,22 @@ class Model(ABC):
     task: ClassVar[Literal["ner", "topic"]]
     batch_characters: ClassVar[int]
 
-    def __init__(self, bundle: Bundle, threads: int | None = None, device: str = "auto") -> None:
+    def __init__(
+        self, bundle: Bundle, threads: int | None, device: str, min_score: float | None
+    ) -> None:
         if threads is not None and threads < 1:
             raise TextgraphError(f"threads must be 1 or more, not {threads}.")
         self.bundle = bundle
         self.labels: list[str] = bundle.config["labels"]
         self.settings: dict[str, Any] = bundle.config["settings"]
         self.threads, self.device = threads, device
+        tuned = bundle.config["decoding"]["min_score"]
+        self.min_score: float = tuned if min_score is None else min_score
         self.table = WordTable(bundle)
         self._network = Session(bundle.files["network.onnx"])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.bundle, self.threads, self.device)
+        return type(self), (self.bundle, self.threads, self.device, self.min_score)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(labels={self.labels})"

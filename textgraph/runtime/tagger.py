@@ -34,9 +34,8 @@ class Tagger(Model):
         min_score: float | None = None,
         names: Mapping[str, str] | None = None,
     ) -> None:
-        super().__init__(bundle, threads, device)
+        super().__init__(bundle, threads, device, min_score)
         decoding = bundle.config["decoding"]
-        self.min_score: float = decoding["min_score"] if min_score is None else min_score
         self.names = names
         self._known = KnownNames(names) if names else None
         self._decode = Decoder(len(self.labels), decoding["outside_bias"])
