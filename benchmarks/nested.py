@@ -6,6 +6,7 @@ python -m benchmarks.nested --data-dir DATA genia litbank
 import argparse
 import time
 from pathlib import Path
+from statistics import mean
 
 import textgraph
 from textgraph.formats import read
@@ -24,10 +25,15 @@ def speeds(taggers: list[textgraph.Tagger], texts: list[str]) -> list[float]:
     return best
 
 
+def spread(shares: list[float]) -> str:
+    return f"{100 * mean(shares):.1f} ({100 * min(shares):.1f} to {100 * max(shares):.1f})"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+")
     parser.add_argument("--data-dir", type=Path, required=True)
+    parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
     print("| Corpus | Spans | F1 | Inner recall | CPU seconds to train | Sentences a second |")
     for corpus in args.corpora:
@@ -35,10 +41,14 @@ def main() -> None:
         dev = next(train.parent.glob("dev.*"), None)
         taggers, rows = [], []
         for overlaps in ("longest", "nested"):
-            start = time.process_time()
-            taggers.append(textgraph.train("ner", train, dev=dev, overlaps=overlaps))
-            seconds, result = time.process_time() - start, textgraph.evaluate(taggers[-1], test)
-            scores = f"{100 * result['f1']:.1f} | {result['inner_recall']:.0%}"
+            start, seeds = time.process_time(), range(args.seeds)
+            own = [textgraph.train("ner", train, dev=dev, overlaps=overlaps, seed=n) for n in seeds]
+            seconds = (time.process_time() - start) / len(own)
+            results = [textgraph.evaluate(tagger, test) for tagger in own]
+            scores = " | ".join(
+                spread([result[name] for result in results]) for name in ("f1", "inner_recall")
+            )
+            taggers.append(own[0])
             rows.append(f"| {corpus} | {overlaps} | {scores} | {seconds:.0f} |")
         texts = [document.text for document in read(test).documents]
         for row, speed in zip(rows, speeds(taggers, texts), strict=True):

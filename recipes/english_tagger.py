@@ -34,6 +34,7 @@ from textgraph.storage.folder import Bundle
 from textgraph.storage.shipped import ship
 from textgraph.tasks.spans.rearranging import sentence_documents
 
+LONG_RUN = {"averaged": 0.0, "retype": 0.6}
 MATCHERS = ["DATE", "TIME", "MONEY", "PERCENT", "EMAIL", "URL", "PHONE"]
 FORMS = 12_000
 LICENCE = """
@@ -88,7 +89,7 @@ def english_documents(data: Path) -> tuple[list[Document], list[Document]]:
 def english(data: Path) -> Bundle:
     train, dev = english_documents(data)
     settings = {"epochs": 3, "batch_tokens": 3_000, "dropout": 0.1, "recase": 0.06}
-    tagger = textgraph.train("ner", train, dev=dev, **settings)
+    tagger = textgraph.train("ner", train, dev=dev, **settings, **LONG_RUN)
     return finished(tagger, ENGLISH_CARD, 50_000, matchers=MATCHERS)
 
 
@@ -99,7 +100,8 @@ def english_fine(data: Path) -> Bundle:
         for split in ("train", "partial", "dev")
     )
     settings = {"epochs": 1, "batch_tokens": 3_000, "dropout": 0.05, "learning_rate": 1e-3}
-    tagger = textgraph.train("ner", whole * 3 + partial, dev=dev, recase=0.03, **settings)
+    train = whole * 3 + partial
+    tagger = textgraph.train("ner", train, dev=dev, recase=0.03, **settings, **LONG_RUN)
     return finished(tagger, FINE_CARD, 5_000)
 
 

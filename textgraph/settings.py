@@ -69,8 +69,10 @@ class OptimiserSettings:
 
     frozen: bool = False
     epochs: int | None = None
+    epoch_factor: float = 1.0
     batch_tokens: int | None = None
     learning_rate: float = 4e-3
+    averaged: float = 0.0
     head_boost: float = 1.0
     fine_tune_rate: float = 3e-5
     weight_decay: float = 0.1
@@ -122,6 +124,7 @@ KINDS: dict[str, Any] = {
     if field.name not in _GROUPS
 }
 _SHARES = {"dropout", "word_dropout", "spelling_dropout", "recase", "retype", "crf", "gold_share"}
+_SHARES |= {"averaged"}
 _MAY_BE_ZERO = _SHARES | {"layers", "long_range_layers", "wl_rounds", "weight_decay", "seed"}
 _MAY_BE_ZERO |= {"reconstruction", "message_width", "vector_width"}
 

@@ -10,10 +10,11 @@ import textgraph
 from textgraph import Document, TextgraphError
 from textgraph.formats import ReadOptions, read
 from textgraph.runtime.loading import MODELS
+from textgraph.tasks import task_for
 from textgraph.text.passages import in_batches
 from textgraph.training import fitting
 from textgraph.training.api import run_on
-from textgraph.training.choosing import choose
+from textgraph.training.choosing import choose, schedule
 from textgraph.training.data.splits import read_data
 from textgraph.training.optimising.loop import Loop
 
@@ -82,8 +83,37 @@ def test_several_labels_and_long_documents(examples, tmp_path):
     assert model(long).scores["business"] > 0.5 > model(sport * 300).scores["business"]
 
 
+def test_the_model_is_the_mean_of_the_last_steps_and_dev_does_not_disturb_them(examples):
+    def weights(dev):
+        data = read_data("ner", examples / DATA["ner"], dev, ReadOptions(), {})
+        run = run_on(data, choose(SMALL | {"averaged": 0.5}, type(data.task), data.train))
+        steps = []
+        run.learn(None, lambda _: steps.append(run.learner.words.direct.weight.detach().clone()))
+        assert ("dev" in run.history[0]) == bool(dev)
+        return torch.stack(steps), run.learner.words.direct.weight
+
+    steps, model = weights(None)
+    assert torch.allclose(model, steps[round(len(steps) / 2) :].mean(dim=0), atol=1e-6)
+    assert not torch.allclose(model, steps[-1], atol=1e-3)
+    assert torch.equal(weights(examples / "entities-test.conll")[0], steps)
+
+
+def test_characters_get_more_epochs_than_words_and_the_factor_multiplies_them():
+    def epochs(text, **given):
+        documents = [Document(text, [textgraph.Entity(text[:2], 0, 2, "PER")])]
+        task = task_for("ner", documents)
+        return schedule(choose(given, type(task), documents).settings, 10**4, task).optimiser.epochs
+
+    assert epochs("Al went to the town") == epochs("张三去了城里", epoch_factor=1) == 13
+    assert epochs("Al went to the town", epoch_factor=2) == 26
+    assert epochs("张三去了城里") == 32
+    with pytest.raises(TextgraphError, match="epoch_factor=2 would do nothing"):
+        epochs("Al went to the town", epoch_factor=2, epochs=3)
+
+
 def test_the_seed_fixes_the_model_and_resuming_changes_nothing(examples, tmp_path, monkeypatch):
     def train(name, **options):
+        options["averaged"] = 0.9  # so that the interruption falls among the averaged steps
         model = textgraph.train("ner", examples / DATA["ner"], tmp_path / name, **SMALL | options)
         return model.bundle.config["files"]
 

@@ -85,8 +85,6 @@ class Task(ABC):
     bases: ClassVar[Mapping[str, str]] = {}
     """The shipped base to start from, by the name of its lexicon."""
     presets: ClassVar[Presets] = ()
-    epoch_factor: ClassVar[float] = 1
-    """How many times the usual epochs it needs when it starts from a base or a model."""
     unused: ClassVar[Sequence[str]] = ()
     """The settings that would do nothing."""
     untuned: ClassVar[Mapping[str, Any]]

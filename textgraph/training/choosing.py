@@ -62,6 +62,7 @@ _NEEDS: list[tuple[str, str, Callable[[dict[str, Any]], Any]]] = [
     (" ".join(_OF_TRAINING), "frozen=false", lambda s: not s["frozen"]),
     ("wl_rounds pair_weight boundaries", "linear_term=true", lambda s: s["linear_term"]),
     ("keep_labels", "--start-from MODEL", lambda s: s["start_from"] != "none"),
+    ("epoch_factor", "epochs to be left out", lambda s: not s["epochs"]),
     ("retype", "layout=true", lambda s: s["layout"]),
 ]
 
@@ -200,7 +201,7 @@ def schedule(settings: Settings, tokens: int, task: Task | None) -> Settings:
     passes, batch = 180.0 if pooled else 310.0, 3
     if settings.start_from != "none":
         passes, batch = 100 if pooled else 132, 4
-        passes *= task.epoch_factor if task else 1
+    passes *= optimiser.epoch_factor
     if settings.features.transformer != "none":
         passes = min(passes, 90 if settings.features.fine_tune else 180)
     batch_tokens = optimiser.batch_tokens or round(min(16_000, max(200, batch * tokens**0.5)))

@@ -59,6 +59,9 @@ class FlatSpans(Task):
         ({"preset": "fast"}, {"layers": 2, "long_range_layers": 1}),
         ({"encoder": "fixed-point"}, {"layers": 2, "long_range_layers": 1}),
         ({"pretrained": True}, {"learning_rate": 2.5e-3, "head_boost": 3.0}),
+        ({"pretrained": True}, {"averaged": 0.6, "retype": 0.8}),
+        # A character says less than a word, so more is left to learn from the data.
+        ({"pretrained": True, "characters": True}, {"epoch_factor": 2.4}),
         ({"contextual": True}, {"learning_rate": 2e-3, "crf": 0.0}),
     )
 

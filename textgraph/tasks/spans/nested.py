@@ -29,6 +29,7 @@ LAYERS = 8
 _LEAST = -4.0  # the logit under which a token or a span is passed over
 _BOUNDS_WEIGHT = 0.5
 _INSIDE_WEIGHT = 0.5
+_INNER_WEIGHT = 2.0  # inner spans are few, and look like the parts of a flat one
 _USUAL_CALIBRATION = [0.65, 1.0, 0.6, 0.0, -0.45]
 
 
@@ -38,15 +39,14 @@ def _sigmoid(logits: np.ndarray) -> np.ndarray:
 
 class NestedSpans(FlatSpans):
     name, nests = "nested spans", True
-    epoch_factor = 2  # its head inherits nothing from a base
     presets = (
         *FlatSpans.presets,
         ({"pretrained": True}, {"dropout": 0.35, "word_dropout": 0.2, "recase": 0.03}),
+        ({"pretrained": True}, {"epoch_factor": 2.0}),  # its head inherits nothing from a base
     )
     unused = (*FlatSpans.unused, "crf")
-    untuned: ClassVar = {"outside_bias": 0.0, "calibration": _USUAL_CALIBRATION, "min_score": 0.25}
-    # A higher threshold gains next to nothing in F1, and what it drops is mostly inner spans.
-    biases, thresholds = (0.0,), (0.2, 0.25)
+    untuned: ClassVar = {"outside_bias": 0.0, "calibration": _USUAL_CALIBRATION, "min_score": 0.35}
+    biases = (0.0,)
 
     def __init__(self, labels: Sequence[str]) -> None:
         super().__init__(labels)
@@ -99,7 +99,7 @@ class NestedSpans(FlatSpans):
         marked = np.ones((count, labels), bool)
         if targets.marked is not None:
             marked = targets.marked.numpy(force=True)
-        gold, within = self._gold(targets.probabilities.numpy(force=True))
+        gold, inner, within = self._gold(targets.probabilities.numpy(force=True))
         bounds = np.zeros((count, 2), bool)
         bounds[gold.first, 0] = bounds[gold.last, 1] = True
         # The pairs that prediction would weigh, a few more, and those that it should weigh.
@@ -109,10 +109,13 @@ class NestedSpans(FlatSpans):
         keys = np.append(gold.first * count + gold.last, first * count + last)
         keys, place = np.unique(keys, return_inverse=True)
         right = np.zeros((len(keys), labels), bool)
-        right[place[: len(gold.label)], gold.label] = True
+        own = place[: len(gold.label)], gold.label
+        right[own] = True
         first, last = np.divmod(keys, count)
         a, b = (torch.from_numpy(end).to(scores.device) for end in (first, last))
-        total = error(columns.logits(scores, a, b, scores.dtype), right, marked[first])
+        weights = marked[first].astype("f4")
+        weights[own] *= np.where(inner, _INNER_WEIGHT, 1)
+        total = error(columns.logits(scores, a, b, scores.dtype), right, weights)
         # Where some labels were not looked for, an entity may begin or end anywhere.
         settled = bounds | (inside & marked.all(axis=1))[:, None]
         total = total + _BOUNDS_WEIGHT * error(scores[:, columns.bounds], bounds, settled)
@@ -122,8 +125,8 @@ class NestedSpans(FlatSpans):
             total = total + 0.5 * error(encoding.gate, wanted, np.ones(count))
         return total / count
 
-    def _gold(self, targets: np.ndarray) -> tuple[Spans, np.ndarray]:
-        """The spans that targets hold, and ``[N, labels]``: which tokens lie in each label's."""
+    def _gold(self, targets: np.ndarray) -> tuple[Spans, np.ndarray, np.ndarray]:
+        """Targets' spans, which are inner, and ``[N, labels]``: the tokens in each label's."""
         tags = self.classes(targets).T
         layer, token = tags.nonzero()
         label, role = np.divmod(tags[layer, token] - 1, decoding.ROLES)
@@ -131,7 +134,7 @@ class NestedSpans(FlatSpans):
         ends = (role == decoding.END) | (role == decoding.SINGLE)
         within = np.zeros((len(targets), len(self.labels)), bool)
         within[token, label] = True
-        return Spans(token[begins], token[ends], label[begins]), within
+        return Spans(token[begins], token[ends], label[begins]), layer[begins] > 0, within
 
     def decoder(self, outside_bias: float = 0.0) -> Decode:
         """Finds every span that is at all likely, unless a likelier one crosses it."""

@@ -15,12 +15,16 @@ from textgraph.storage.atomic import write_atomically
 
 @dataclass
 class Progress:
-    """Steps done, each finished epoch's loss and dev score, and the weights that scored best."""
+    """Steps done, and each finished epoch's loss and dev score.
+
+    ``best`` are the weights that scored best, and ``mean`` those of the steps that are averaged.
+    """
 
     step: int = 0
     loss_sum: float = 0.0
     history: list[dict[str, float]] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
+    mean: dict[str, Tensor] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Checkpoint:
     run: str
 
     def save(self, module: nn.Module, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
-        groups = {"now": module.state_dict(), "best": progress.best}
+        groups = {"now": module.state_dict(), "best": progress.best, "mean": progress.mean}
         groups |= {str(index): state for index, state in optimizer.state_dict()["state"].items()}
         tensors = {
             f"{group}/{name}": tensor.to("cpu", copy=True).contiguous()  # weights may be tied
@@ -49,7 +53,7 @@ class Checkpoint:
         """Put back what was saved, if anything was."""
         if not self.path.exists():
             return Progress()
-        groups: dict[str, dict[str, Tensor]] = {"best": {}}
+        groups: dict[str, dict[str, Tensor]] = {"best": {}, "mean": {}}
         try:
             with safetensors.safe_open(self.path, "pt") as file:
                 metadata = file.metadata()
@@ -64,8 +68,8 @@ class Checkpoint:
                 "--resume, or start afresh with --overwrite."
             )
         module.load_state_dict(groups.pop("now"))
-        best = groups.pop("best")
+        best, mean = groups.pop("best"), groups.pop("mean")
         state = {int(index): tensors for index, tensors in groups.items()}
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
         step, loss_sum, history = json.loads(metadata["progress"])
-        return Progress(step, loss_sum, history, best)
+        return Progress(step, loss_sum, history, best, mean)

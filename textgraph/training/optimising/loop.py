@@ -17,6 +17,7 @@ from textgraph.settings import Settings
 from textgraph.training.data.batches import Batcher
 from textgraph.training.data.examples import Source
 from textgraph.training.learner import Learner
+from textgraph.training.optimising.averaging import add_to_mean, lent
 from textgraph.training.optimising.checkpoint import Checkpoint, Progress
 from textgraph.training.optimising.processes import Processes
 
@@ -27,6 +28,11 @@ _EPOCH_CHECKPOINT_SECONDS = 2  # epochs of small data end too often to save each
 
 Watch = Callable[[float], object]
 """Is told the share of the steps that are done, in place of a progress bar."""
+
+
+def _pace(done: float, last: float) -> float:
+    """The share of the learning rate: it rises to 1, and falls to ``last``."""
+    return min(done / _WARM_UP, last + (1 - last) * (1 - done) / (1 - _WARM_UP))
 
 
 @dataclass
@@ -47,9 +53,11 @@ class Loop:
         self, processes: Processes, checkpoint: Checkpoint | None, watch: Watch | None = None
     ) -> list[dict[str, float]]:
         """Leave the best weights in ``learner``, and return the history of loss and dev score."""
-        learner, epochs = self.learner.to(processes.device), self.settings.optimiser.epochs or 1
+        learner, settings = self.learner.to(processes.device), self.settings.optimiser
+        epochs = settings.epochs or 1
         plans = [self._plan(epoch, processes.count) for epoch in range(epochs)]
         steps = sum(map(len, plans))
+        unaveraged = round(steps * (1 - settings.averaged))
         optimizer = self._optimizer()
         rates = [group["lr"] for group in optimizer.param_groups]
         progress = checkpoint.restore(learner, optimizer) if checkpoint else Progress()
@@ -61,9 +69,9 @@ class Loop:
             for epoch, plan in enumerate(plans, 1):
                 start, end = end, end + len(plan)
                 for step in range(max(start, progress.step), end):
-                    done = (step + 0.5) / steps
+                    pace = _pace((step + 0.5) / steps, settings.averaged)
                     for group, rate in zip(optimizer.param_groups, rates, strict=True):
-                        group["lr"] = rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+                        group["lr"] = rate * pace
                     head, passages = plan[step - start]
                     share = passages[processes.rank :: processes.count]
                     loss = self._loss(
@@ -73,6 +81,8 @@ class Loop:
                     loss.backward()
                     torch.nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
                     optimizer.step()
+                    if step >= unaveraged:
+                        add_to_mean(progress.mean, learner, step + 1 - unaveraged)
                     progress.step, progress.loss_sum = step + 1, progress.loss_sum + loss.item()
                     if not math.isfinite(progress.loss_sum):
                         raise TextgraphError("Training diverged. Set a lower learning_rate.")
@@ -87,19 +97,18 @@ class Loop:
                     if checkpoint and not quiet and time.monotonic() > saved + wait:
                         checkpoint.save(learner, optimizer, progress)
                         saved = time.monotonic()
-        if progress.best:
-            learner.load_state_dict(progress.best)
+        learner.load_state_dict(progress.best or progress.mean, strict=False)
         learner.eval()
         return progress.history
 
     def _record(self, progress: Progress, epoch: int, loss: float, bar: Any) -> None:
         row = {"epoch": epoch, "loss": loss}
         if self.dev_score:
-            self.learner.eval()
-            row["dev"] = self.dev_score()
-            if all(row["dev"] >= earlier["dev"] for earlier in progress.history):
-                weights = self.learner.state_dict().items()
-                progress.best = {name: x.to("cpu", copy=True) for name, x in weights}
+            with lent(progress.mean, self.learner.eval()):
+                row["dev"] = self.dev_score()
+                if all(row["dev"] >= earlier["dev"] for earlier in progress.history):
+                    weights = self.learner.state_dict().items()
+                    progress.best = {name: x.to("cpu", copy=True) for name, x in weights}
         progress.history.append(row)
         bar.set_postfix(row, refresh=False)
 
