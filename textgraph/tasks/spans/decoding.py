@@ -5,7 +5,7 @@ Column 0 is O, and columns ``1 + 4k`` to ``4 + 4k`` are B, I, E and S of label `
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from operator import add, itemgetter
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -94,32 +94,6 @@ def tags_of(count: int, first: np.ndarray, last: np.ndarray, label: np.ndarray) 
     return tags
 
 
-def best_valid_tags(scores: list[list[float]]) -> list[int]:
-    """Viterbi: the valid tag sequence with the highest sum of ``scores`` ``[tokens][tags]``."""
-    labels = range(len(scores[0]) // 4)
-    closed, opened = 0.0, [-np.inf for _ in labels]
-    steps = []
-    for row in scores:
-        ends, singles = list(map(add, opened, row[3::4])), row[4::4]
-        begun = [closed + score for score in row[1::4]]
-        continued = list(map(add, opened, row[2::4]))
-        end, single = max(ends), max(singles)
-        closed, tag = max(
-            (closed + row[0], 0),
-            (closed + single, 4 * singles.index(single) + 4),
-            (end, 4 * ends.index(end) + 3),
-        )
-        opened = list(map(max, begun, continued))
-        steps.append((tag, begun, opened))
-    tags, within = [], -1
-    for tag, begun, opened in reversed(steps):
-        if within >= 0:
-            tag = 4 * within + 1 + (BEGIN if begun[within] == opened[within] else INSIDE)
-        within = (tag - 1) // 4 if tag and (tag - 1) % 4 in (INSIDE, END) else -1
-        tags.append(tag)
-    return tags[::-1]
-
-
 class Decoder:
     """Finds the best valid spans. A negative ``outside_bias`` trades precision for recall."""
 
@@ -130,6 +104,10 @@ class Decoder:
         self._needs_open = label * ((role == INSIDE) | (role == END))
         self._starts = (label > 0) & (self._needs_open == 0)
         self._finishes = (label > 0) & (self._leaves_open == 0)
+        # The tags, grouped by what they leave open; and for each of those, -inf on all other tags.
+        self._grouped = self._leaves_open.argsort(kind="stable")
+        self._groups = self._leaves_open[self._grouped].searchsorted(np.arange(labels + 1))
+        self._leaving = np.where(np.arange(labels + 1)[:, None] == self._leaves_open, 0, -np.inf)
         self._sure = SURELY_OUTSIDE * np.exp(outside_bias)
         # What is added to a token's scores, by whether it is first (1) and last (2) in its run.
         self._added = np.zeros((4, 1 + 4 * labels), np.float32)
@@ -148,11 +126,28 @@ class Decoder:
         broken = (self._leaves_open[tags[:-1]] != self._needs_open[tags[1:]]).nonzero()[0]
         if len(broken):
             bounds = fresh.nonzero()[0]
-            for run in set(bounds.searchsorted(broken, "right").tolist()):
-                start, end = bounds[run - 1 : run + 1].tolist()
-                tags[start:end] = best_valid_tags(scores[start:end].tolist())
+            runs = np.bincount(bounds.searchsorted(broken, "right")).nonzero()[0]
+            self._mend(tags, scores, bounds[runs - 1], bounds[runs] - bounds[runs - 1])
         first, last = self._starts[tags].nonzero()[0], self._finishes[tags].nonzero()[0]
         return Spans(doubtful[first], doubtful[last], (tags[first] - 1) // 4)
+
+    def _mend(
+        self, tags: np.ndarray, scores: np.ndarray, starts: np.ndarray, sizes: np.ndarray
+    ) -> None:
+        """Viterbi, in all runs at once: give each the valid ``tags`` with the highest sum."""
+        starts = starts[sizes.argsort()[::-1]]
+        going = (len(sizes) - np.bincount(sizes).cumsum()[:-1]).tolist()  # runs, at each step
+        best, steps = self._leaving[:, :1].T.repeat(len(sizes), axis=0), []
+        for step, count in enumerate(going):
+            tokens = starts[:count] + step
+            sums = best[:count].take(self._needs_open, axis=1) + scores.take(tokens, axis=0)
+            best = np.maximum.reduceat(sums.take(self._grouped, axis=1), self._groups, axis=1)
+            steps.append((tokens, sums))
+        needed = np.zeros_like(sizes)
+        for tokens, sums in reversed(steps):
+            sums += self._leaving.take(needed[: len(sums)], axis=0)
+            tags[tokens] = chosen = sums.argmax(axis=1)
+            needed[: len(sums)] = self._needs_open.take(chosen)
 
 
 def evidence(log_probabilities: np.ndarray, spans: Spans) -> np.ndarray:
