@@ -13,7 +13,7 @@ from textgraph.runtime.model import Doubt
 
 _NEIGHBOURS = 12
 _REACH = 0.25  # likeness falls by e for each such step of the cosine
-_BLOCK = 8_000  # a point's neighbours are sought among so many, which keeps the time linear
+_BLOCK = 24_000  # a point's neighbours are sought among so many, which keeps the time linear
 _ROWS = 500
 
 

@@ -21,7 +21,7 @@ from textgraph.text.document import Document
 from textgraph.text.passages import in_batches
 from textgraph.text.quoting import counted
 
-_POINTS = 8_000  # how many points of doubt the choice is made among, if the texts hold more
+_POINTS = 24_000  # how many points of doubt the choice is made among, if the texts hold more
 _FEWEST_RIVALS = 5  # candidates for each text that is wanted
 
 log = logging.getLogger("textgraph")

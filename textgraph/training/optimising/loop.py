@@ -23,6 +23,7 @@ from textgraph.training.optimising.processes import Processes
 
 _WARM_UP = 0.06
 _RECORDS = 6  # how many epochs' loss and dev score are recorded
+_CHANCE = 0.01  # a later mean is kept even if dev scores it this much lower
 _CHECKPOINT_SECONDS = 300
 _EPOCH_CHECKPOINT_SECONDS = 2  # epochs of small data end too often to save each
 
@@ -106,7 +107,8 @@ class Loop:
         if self.dev_score:
             with lent(progress.mean, self.learner.eval()):
                 row["dev"] = self.dev_score()
-                if all(row["dev"] >= earlier["dev"] for earlier in progress.history):
+                credited = row["dev"] + _CHANCE * bool(progress.mean)
+                if all(credited >= earlier["dev"] for earlier in progress.history):
                     weights = self.learner.state_dict().items()
                     progress.best = {name: x.to("cpu", copy=True) for name, x in weights}
         progress.history.append(row)
