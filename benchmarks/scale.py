@@ -15,8 +15,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import psutil
@@ -45,41 +47,74 @@ def cost(*command: Any) -> tuple[float, float]:
     return time.perf_counter() - started, int(done.stdout) / 1024
 
 
-def inputs(data: Path, scratch: Path) -> Iterator[str]:
-    """``tag`` and ``classify`` on one thread, as whole commands."""
+def odd_inputs(data: Path) -> dict[str, list[str]]:
     articles = "\n\n".join(d.text for d in read_texts(data / "text/wikipedia_en"))
     words, draw = articles.split(), random.Random(0)
     titles = [d.text for d in read_texts(data / "topics/thucnews/train.csv.gz")]
     new = ("".join(draw.choices("bdgklmnprstaeiou", k=9)) for _ in range(100_000))
-    files = {
+    return {
         "one sentence": ["Ada Lovelace was born in London."],
         "one 10 MB document": [" ".join(articles[:9_900_000].split())],
         "a million lines": [" ".join(words[at : at + 4]) for at in range(0, 4_000_000, 4)],
         "33,590 Chinese titles": titles,
         "100,000 new words": [" ".join(line) for line in zip(*[new] * 10, strict=True)],
     }
-    for name, lines in files.items():
-        (scratch / "in.txt").write_text("\n".join(lines), "utf-8")
-        for model in ("ner-default", "ner-fixed-point", "topic-default", "topic-fixed-point"):
-            if (MODELS / model).exists():
-                command = "tag" if model.startswith("ner") else "classify"
-                options = ["--model", MODELS / model, "--input", scratch / "in.txt", "--threads", 1]
-                yield "{}, {}: {:.1f} s, {:.0f} MB".format(
-                    name, model, *cost(*TEXTGRAPH, command, *options)
-                )
+
+
+def features(scratch: Path) -> dict[str, tuple[str, dict[str, Any]]]:
+    """Each feature's command, and its options as Python takes them."""
+    names, patterns = scratch / "names.csv", scratch / "patterns.json"
+    names.write_text("text,label\n" + "".join(f"Firm {n:x} Ltd,ORG\n" for n in range(10_000)))
+    patterns.write_text(json.dumps({"ID": r"INV-\d+", "CODE": r"\b[A-Z]{2}\d{3,}\b"}))
+    return {
+        "ner-default": ("tag", {"model": MODELS / "ner-default"}),
+        "english": ("tag", {}),
+        "english-fine": ("tag", {"model": "english-fine"}),
+        "names and patterns": ("tag", {"names": names, "patterns": patterns}),
+        "redact": ("redact", {}),
+        "topic-default": ("classify", {"model": MODELS / "topic-default"}),
+        "suggest": ("suggest", {"model": MODELS / "ner-default"}),
+    }
+
+
+def inputs(data: Path, scratch: Path) -> Iterator[str]:
+    """Each feature on one thread: as a whole command, and in Python from loading on."""
+    path = scratch / "in.txt"
+    for name, lines in odd_inputs(data).items():
+        path.write_text("\n".join(lines), "utf-8")
+        for feature, (command, options) in features(scratch).items():
+            source = [path] if command == "suggest" else ["--input", path, "--threads", 1]
+            flags = [f"--{key}={value}" for key, value in options.items()]
+            seconds, peak = cost(*TEXTGRAPH, command, *source, "--format=lines", *flags)
+            started = time.perf_counter()
+            model = textgraph.load(options.pop("model", None), threads=1, **options)
+            if command == "suggest":
+                textgraph.suggest(model, lines)
+            else:
+                work = partial(textgraph.redact, model=model) if command == "redact" else model.pipe
+                sum(1 for _ in work(lines))
+            direct = time.perf_counter() - started
+            yield f"{name}, {feature}: {seconds:.1f} s, {peak:.0f} MB; Python {direct:.2f} s"
     yield f"--help: {cost(*TEXTGRAPH, '--help')[0]:.2f} s"
 
 
+def _piping(name: str, texts: list[str], threads: int) -> float:
+    model, started = textgraph.load(MODELS / name, threads=threads), time.perf_counter()
+    sum(1 for _ in model.pipe(texts))
+    return time.perf_counter() - started
+
+
 def threads(data: Path, scratch: Path) -> Iterator[str]:
-    """``pipe`` on one thread and on two."""
+    """``pipe`` on two threads against one. Two processes show what the machine can give."""
     texts = [d.text for d in read_texts(data / "text/wikipedia_en/part3.jsonl.gz")][:250]
     for name in ("ner-default", "topic-default"):
-        seconds = []
-        for count in (1, 2):
-            model, started = textgraph.load(MODELS / name, threads=count), time.perf_counter()
-            sum(1 for _ in model.pipe(texts))
-            seconds.append(time.perf_counter() - started)
-        yield f"{name}: two threads are {seconds[0] / seconds[1]:.2f} times one"
+        piping, rows = partial(_piping, name, texts), []
+        with ProcessPoolExecutor(2) as pool:
+            for _ in range(7):
+                one = piping(1)
+                rows.append((one / piping(2), sum(one / own for own in pool.map(piping, [1, 1]))))
+        ours, most = map(median, zip(*rows, strict=True))
+        yield f"{name}: two threads are {ours:.2f} times one, and two processes {most:.2f} times"
 
 
 def workers(data: Path, scratch: Path) -> Iterator[str]:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch_geometric.data import Batch, Data
 
 from textgraph.nn import FixedPointGNN
-from textgraph.nn.solver import Solver
+from textgraph.nn.fixed_point.solver import Solver
 
 WIDTH = 16
 

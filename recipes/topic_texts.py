@@ -23,7 +23,7 @@ from pathlib import Path
 from textgraph import Document
 from textgraph.formats import read, read_texts
 from textgraph.tasks.spans.rearranging import sentence_documents
-from textgraph.text.sentences import sentence_breaks
+from textgraph.text.layout.sentences import sentence_breaks
 from textgraph.training.data.unseen import Unseen
 from textgraph.training.lexicons import choose_lexicon
 

@@ -24,7 +24,8 @@ def command(request, tagger_folder, classifier_folder):
     return request.param, "--model", tagger_folder if request.param == "tag" else classifier_folder
 
 
-def test_no_output_replaces_a_file_in_use(run, tagger_folder, examples, tmp_path):
+def test_no_output_replaces_a_file_in_use(run, tagger_folder, examples, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
     model = shutil.copytree(tagger_folder, tmp_path / "model")
     names, config = tmp_path / "names.csv", model / "config.json"
     names.write_bytes("text,label\nZoë,SHIP\n".encode("cp1252"))
@@ -35,6 +36,7 @@ def test_no_output_replaces_a_file_in_use(run, tagger_folder, examples, tmp_path
     for arguments in [
         (*tag, "--encoding", "cp1252", "--output", names),
         ("tag", "x", "--model", model, "--output", config),
+        ("tag", "x", "--model=~/model", "--output", config),
         ("explain", SENTENCE, "--model", model, "--html", config),
         ("evaluate", model, examples / "entities.conll", "--html", config),
     ]:

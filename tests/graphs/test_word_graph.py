@@ -8,7 +8,7 @@ from textgraph.graphs.wl_features import wl_feature_counts
 from textgraph.graphs.word_graph import graph_arrays, word_keys
 from textgraph.nn.relations import Adjacent, Edges
 from textgraph.settings import NetworkSettings
-from textgraph.text.gaps import EDGE, SPACE
+from textgraph.text.layout.gaps import EDGE, SPACE
 
 
 def edges_of(data):

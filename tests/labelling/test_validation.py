@@ -15,7 +15,7 @@ from textgraph.labelling.suspects import suspects_of
 from textgraph.report.validation import validation_page, validation_text
 from textgraph.scoring.evaluation import score_results
 from textgraph.tasks.spans.flat import FlatSpans
-from textgraph.tasks.topics.topics import OneTopic
+from textgraph.tasks.topics.one_topic import OneTopic
 
 SMALL = {"lexicon": "none", "width": 24, "learning_rate": 0.01}
 MARKUP = "<script>alert(1)</script>\x1b[2J"

@@ -7,9 +7,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch_geometric.data import Batch, Data
 
 from textgraph.nn import FixedPointGNN
+from textgraph.nn.fixed_point.solver import Solver
+from textgraph.nn.fixed_point.transition import Transition
 from textgraph.nn.relations import Hubs, Slot
-from textgraph.nn.solver import Solver
-from textgraph.nn.transition import Transition
 
 EXACT = {"tolerance": 1e-13, "max_iterations": 1000}
 

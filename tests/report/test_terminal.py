@@ -5,7 +5,7 @@ import pytest
 from textgraph import Document, Entity
 from textgraph.report.terminal import score_table, write_pretty
 from textgraph.scoring.evaluation import Evaluation
-from textgraph.tasks.topics.topics import OneTopic
+from textgraph.tasks.topics.one_topic import OneTopic
 
 TAGGED = Document(
     "Ada left Rome.", [Entity("Ada", 0, 3, "PER", 0.987), Entity("Rome", 9, 13, "LOC", 0.5)]

@@ -8,7 +8,7 @@ from textgraph import Document, Entity
 from textgraph.scoring.evaluation import usual_scores
 from textgraph.scoring.uncertainty import difference, holm, with_intervals
 from textgraph.tasks.spans.flat import FlatSpans
-from textgraph.tasks.topics.topics import OneTopic
+from textgraph.tasks.topics.one_topic import OneTopic
 
 SPANS, TOPICS = FlatSpans(["A"]), OneTopic(["a", "b"])
 

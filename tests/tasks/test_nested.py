@@ -22,7 +22,7 @@ from textgraph.tasks.spans.flat import FlatSpans
 from textgraph.tasks.spans.nested import NestedSpans
 from textgraph.tasks.spans.pairs import SHARED, TERMS, Columns, rivals, uncrossed
 from textgraph.tasks.spans.rearranging import lists_of_names, sentence_documents
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.passages import Tokeniser
 
 PLACES, PEOPLE = ["China", "Peru", "New York", "Oslo"], ["Ada", "Ivo Kovac", "Mira"]
 SMALL = {"lexicon": "none", "width": 32, "layers": 3, "epochs": 12, "learning_rate": 0.01}

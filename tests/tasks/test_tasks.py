@@ -71,7 +71,7 @@ def test_unlabelled_documents_are_left_out_of_training_dev_and_scores(examples, 
 
 
 def test_an_entity_that_crosses_a_given_sentence_end_has_valid_tags():
-    from textgraph.text.passages import Tokeniser
+    from textgraph.text.layout.passages import Tokeniser
 
     document = Document("a b c", [Entity("a b c", 0, 5, "X")], sentences=[[(0, 3)], [(4, 5)]])
     [(passages, tokens)] = Tokeniser().batches([document])

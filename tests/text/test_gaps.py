@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textgraph import Document
-from textgraph.text.gaps import BLANK, BREAK, EDGE, JOINED, SPACE, WIDE, WRAP
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.gaps import BLANK, BREAK, EDGE, JOINED, SPACE, WIDE, WRAP
+from textgraph.text.layout.passages import Tokeniser
 
 PROSE = (
     "Zoë Renée said that the committee, which met in Malmö on Friday, would publish its "

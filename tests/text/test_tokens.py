@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textgraph import Document
+from textgraph.text.layout.passages import Tokeniser
+from textgraph.text.layout.sentences import split_sentences
 from textgraph.text.normal import normal_form
-from textgraph.text.passages import Tokeniser
 from textgraph.text.rules import TextRules
-from textgraph.text.sentences import split_sentences
 from textgraph.text.tokens import Words, tokenize
 
 PIECES = [*"aZ1.,'-`@ \n\r_/:!", "s", "www.", "-LRB-", "\u0301", "\u200d", "\ufe0f", "\u0600"]

@@ -8,7 +8,8 @@ import textgraph
 from textgraph import Document, Entity
 from textgraph.formats import ReadOptions, read
 from textgraph.tasks import task_for
-from textgraph.tasks.topics.topics import OneTopic, SeveralTopics
+from textgraph.tasks.topics.one_topic import OneTopic
+from textgraph.tasks.topics.several_topics import SeveralTopics
 from textgraph.training.api import plan_for, run_on
 from textgraph.training.data.splits import read_data
 from textgraph.training.keeping import labels

@@ -4,8 +4,8 @@ import pytest
 from textgraph import Document, Entity, TextgraphError
 from textgraph.tasks import task_for
 from textgraph.tasks.spans.flat import FlatSpans
-from textgraph.text.gaps import EDGE
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.gaps import EDGE
+from textgraph.text.layout.passages import Tokeniser
 from textgraph.training.data.examples import WordTypes, gold_examples
 from textgraph.training.data.splits import hold_out
 

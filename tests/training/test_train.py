@@ -11,7 +11,7 @@ from textgraph import Document, TextgraphError
 from textgraph.formats import ReadOptions, read
 from textgraph.runtime.loading import MODELS
 from textgraph.tasks import task_for
-from textgraph.text.passages import in_batches
+from textgraph.text.layout.passages import in_batches
 from textgraph.training import fitting
 from textgraph.training.api import run_on
 from textgraph.training.choosing import choose, schedule

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import textgraph
+from textgraph.errors import TextgraphError
+from textgraph.storage.shipped import DATA
 
 
 def output_format(args: argparse.Namespace, formats: Sequence[str]) -> str | None:
@@ -17,14 +18,9 @@ def output_format(args: argparse.Namespace, formats: Sequence[str]) -> str | Non
 
 def model_folders(name: str | None) -> list[Path]:
     """Where the files of a loaded model lie. It may use the package's own."""
-    folders = [Path(textgraph.__file__).parent / "data"]
-    if name and name.startswith("hf://"):
-        from huggingface_hub import snapshot_download
+    from textgraph.runtime.loading import folder_of
 
-        repository, _, revision = name.removeprefix("hf://").partition("@")
-        with suppress(OSError):
-            found = snapshot_download(repository, revision=revision or None, local_files_only=True)
-            folders.append(Path(found))
-    elif name and Path(name).expanduser().is_dir():
-        folders.append(Path(name))
-    return folders
+    with suppress(TextgraphError):
+        if name and (folder := folder_of(name, fetch=False)).is_dir():
+            return [DATA, folder]
+    return [DATA]

@@ -10,6 +10,7 @@ import textgraph
 from textgraph.cli.outputs import model_folders, output_format
 from textgraph.cli.reading import add_reading_options, reading_options
 from textgraph.errors import TextgraphError
+from textgraph.formats.options import ReadOptions
 from textgraph.progress import tracked
 from textgraph.text.document import Document
 
@@ -38,7 +39,6 @@ def add_prediction_options(
 
 def open_model(args: argparse.Namespace, task: str, **loading: Any) -> Any:
     model = textgraph.load(args.model, threads=args.threads, device=args.device, **loading)
-    args.usual_columns = model.text_columns
     if model.task != task:
         raise TextgraphError(
             f"{args.model} is a {model.task} model. Use `textgraph {_COMMAND_FOR[model.task]}`."
@@ -48,7 +48,7 @@ def open_model(args: argparse.Namespace, task: str, **loading: Any) -> Any:
 
 def write_results(
     args: argparse.Namespace,
-    task: str,
+    model: Any,
     pipe: Pipe,
     also_read: Sequence[str | None] = (),
     columns: Any = None,
@@ -71,23 +71,24 @@ def write_results(
         if source is None:
             results = pipe(args.texts)
         else:
-            results = _results(pipe, source, args, columns, stream.flush if streaming else None)
+            options = model.reading(reading_options(args))
+            results = _results(pipe, source, options, columns, stream.flush if streaming else None)
         if args.input and args.input != "-" and not stream.isatty():
             results = tracked(results, "Predicting")
-        write_documents(results, stream, to, task, columns)
+        write_documents(results, stream, to, model.task, columns)
 
 
 def _results(
     pipe: Pipe,
     source: str,
-    args: argparse.Namespace,
+    options: ReadOptions,
     columns: Any,
     flush: Callable[[], None] | None,
 ) -> Iterator[Document]:
     from textgraph.formats import read_texts
     from textgraph.formats.lines import is_pipe
 
-    texts = read_texts(source, reading_options(args), columns)
+    texts = read_texts(source, options, columns)
     if not (flush and is_pipe(Path(source))):
         return pipe(texts)
     from textgraph.cli.streaming import as_they_arrive

@@ -8,7 +8,7 @@ from textgraph.runtime.classifier import Classifier
 from textgraph.runtime.model import blank
 from textgraph.runtime.tagger import Tagger
 from textgraph.text.document import Document, Entity
-from textgraph.text.passages import Tokens
+from textgraph.text.layout.passages import Tokens
 from textgraph.text.quoting import quote, quote_all
 
 # The model reads the text again for each word and edge, so time grows with the square of these.

@@ -10,7 +10,7 @@ from textgraph.explain.occlusion import Occlusion
 from textgraph.runtime.tagger import Tagger
 from textgraph.tasks.spans.decoding import Spans
 from textgraph.text.document import Entity
-from textgraph.text.passages import Tokens
+from textgraph.text.layout.passages import Tokens
 
 
 def entity_reasons(

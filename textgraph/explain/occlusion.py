@@ -9,7 +9,7 @@ from textgraph.explain.explanation import Edge
 from textgraph.graphs.edge_list import edge_list
 from textgraph.runtime.model import Model
 from textgraph.runtime.pipeline import Nodes
-from textgraph.text.passages import Tokens
+from textgraph.text.layout.passages import Tokens
 
 _BATCH_WORDS = 2_000
 _BLANK = "_"  # what a transformer reads in a blanked word's place; it gets no same-word edge

@@ -13,7 +13,7 @@ from textgraph.runtime.classifier import Classifier
 from textgraph.tasks.topics.linear_term import LinearTerm, chains
 from textgraph.tasks.topics.topics import Parts
 from textgraph.text.document import Document
-from textgraph.text.passages import Tokens, in_batches
+from textgraph.text.layout.passages import Tokens, in_batches
 
 
 def topic_reasons(

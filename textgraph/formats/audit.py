@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from textgraph.formats.corpus import Corpus, fingerprint
 from textgraph.formats.notes import Notes, Place
 from textgraph.text.document import Document
+from textgraph.text.layout.sentences import split_sentences
 from textgraph.text.quoting import quote
 from textgraph.text.reach import Reach, reach_of
 from textgraph.text.rules import RULES
-from textgraph.text.sentences import split_sentences
 
 EXAMPLES = 5
 

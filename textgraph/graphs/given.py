@@ -12,8 +12,8 @@ import numpy as np
 from textgraph.errors import TextgraphError
 from textgraph.graphs.segments import ranges
 from textgraph.text.document import Document
+from textgraph.text.layout.passages import Passage, Tokeniser, Tokens
 from textgraph.text.own_graph import OwnGraph, own_graph
-from textgraph.text.passages import Passage, Tokeniser, Tokens
 from textgraph.text.quoting import counted, quote, quote_all
 from textgraph.text.rules import TextRules
 from textgraph.text.tokens import Knows

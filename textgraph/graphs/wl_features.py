@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textgraph.text.gaps import EDGE, JOINED
 from textgraph.text.hashing import MIX
+from textgraph.text.layout.gaps import EDGE, JOINED
 
 BITS = 22
 _SHIFT = np.uint64(64 - BITS)

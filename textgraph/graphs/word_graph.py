@@ -11,9 +11,9 @@ from textgraph.graphs.edge_list import edge_list
 from textgraph.graphs.given import Given
 from textgraph.settings import CUSTOM, NetworkSettings
 from textgraph.text.document import Document
-from textgraph.text.gaps import BREAK, EDGE, KINDS
 from textgraph.text.hashing import MIX
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.gaps import BREAK, EDGE, KINDS
+from textgraph.text.layout.passages import Tokeniser
 
 PREVIOUS, NEXT, SAME_WORD = 0, 1, 2
 

@@ -10,12 +10,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from textgraph.cores import usable_cores
 from textgraph.errors import TextgraphError
 from textgraph.formats import ReadOptions, open_output, read_texts, write
 from textgraph.formats.folders import walk
+from textgraph.progress import bar
 from textgraph.runtime.loading import load
 from textgraph.storage.atomic import keep_access, scratch_in, write_atomically
 from textgraph.storage.cache import stamp_of
@@ -157,7 +156,9 @@ def predict_files(
         )
         shared = scratch, (name, checksum), options
         futures = {client.submit(_predict_file, *pair, *shared, pure=False): pair for pair in left}
-        for future in tqdm(as_completed(futures), "Files", len(futures), disable=None):
+        for future in bar(
+            "Files", iterable=as_completed(futures), total=len(futures), disable=None
+        ):
             source, _ = futures[future]
             try:
                 failure = future.result()

@@ -22,7 +22,7 @@ from textgraph.settings import NetworkSettings
 from textgraph.tasks import task_for
 from textgraph.tasks.task import Task
 from textgraph.text.document import MAX_DOCUMENT_CHARACTERS, Document
-from textgraph.text.passages import Passage, Tokeniser, Tokens
+from textgraph.text.layout.passages import Passage, Tokeniser, Tokens
 from textgraph.training.text_encoder import TextEncoder, load_encoder
 
 _BATCH_CHARACTERS = 40_000

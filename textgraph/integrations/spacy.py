@@ -118,9 +118,7 @@ class Component:
                 group = {"getter": lambda doc, _: doc.spans.get(_SPANS, ()), "allow_overlap": True}
                 scores |= Scorer.score_spans(examples, f"spans_{_SPANS}", **group)
             return scores
-        from textgraph.tasks.topics.topics import SeveralTopics
-
-        several = isinstance(self.model.objective, SeveralTopics)
+        several = not self.model.objective.exclusive
         threshold = self.model.min_score if several else None
         return Scorer.score_cats(
             examples, "cats", labels=self.model.labels, multi_label=several, threshold=threshold

@@ -18,7 +18,7 @@ from textgraph.progress import tracked
 from textgraph.runtime.model import Doubt, Model
 from textgraph.scoring.evaluation import ModelSource, opened
 from textgraph.text.document import Document
-from textgraph.text.passages import in_batches
+from textgraph.text.layout.passages import in_batches
 from textgraph.text.quoting import counted
 
 _POINTS = 24_000  # how many points of doubt the choice is made among, if the texts hold more

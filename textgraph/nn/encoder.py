@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from textgraph.graphs.edge_list import EDGE_TYPES
 from textgraph.graphs.given import Schema
 from textgraph.nn.dropout import Dropout
-from textgraph.nn.fixed_point import FixedPointGNN
+from textgraph.nn.fixed_point.gnn import FixedPointGNN
 from textgraph.nn.gate import Gate
 from textgraph.nn.gin import GIN
 from textgraph.nn.given import GivenGraph
@@ -17,7 +17,7 @@ from textgraph.nn.own_layers import MakeModule, OwnLayers
 from textgraph.nn.readout import Readout
 from textgraph.nn.relations import Adjacent, Groups, Hubs, Slot
 from textgraph.settings import NetworkSettings
-from textgraph.text.gaps import KINDS
+from textgraph.text.layout.gaps import KINDS
 
 # How far each layer's neighbours lie, in turn, as in a dilated convolution.
 _DISTANCES = (1, 2, 4, 1)

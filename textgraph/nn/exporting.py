@@ -15,7 +15,7 @@ from onnxscript.function_libs.torch_lib.tensor_typing import TTensor
 from torch import Tensor, nn
 
 from textgraph.garbage import no_collection
-from textgraph.nn.repeat import roll_loops
+from textgraph.nn.fixed_point.repeat import roll_loops
 
 
 def to_onnx(module: nn.Module, inputs: Mapping[str, Tensor], outputs: list[str]) -> onnx.ModelProto:

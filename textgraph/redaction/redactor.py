@@ -19,7 +19,7 @@ from textgraph.runtime.loading import load
 from textgraph.runtime.model import Model, blank, check_min_score
 from textgraph.runtime.tagger import Tagger
 from textgraph.text.document import Document, Entity
-from textgraph.text.passages import in_batches
+from textgraph.text.layout.passages import in_batches
 from textgraph.text.quoting import quote, quote_all
 
 PRIVATE = ("EMAIL", "PHONE", "CARD", "IBAN", "IP")

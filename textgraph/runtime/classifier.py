@@ -11,7 +11,7 @@ from textgraph.storage.arrays import arrays_in
 from textgraph.tasks.topics.linear_term import LINEAR_TERM, LinearTerm, chains
 from textgraph.tasks.topics.topics import Parts, Topics
 from textgraph.text.document import Document
-from textgraph.text.passages import Passage, Tokens
+from textgraph.text.layout.passages import Passage, Tokens
 
 
 class Classifier(Model):

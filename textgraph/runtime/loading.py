@@ -33,7 +33,7 @@ def read_model(name: str | PathLike[str] | None, revision: str | None = None) ->
     if isinstance(name, str) and name in SHIPPED:
         bundle = read_shipped(SHIPPED[name], _KINDS)
     else:
-        bundle = read_bundle(_folder(name, revision), _KINDS)
+        bundle = read_bundle(folder_of(name, revision), _KINDS)
     if bundle.config["format_version"] == 1:
         from textgraph.runtime.format1 import converted
 
@@ -41,14 +41,16 @@ def read_model(name: str | PathLike[str] | None, revision: str | None = None) ->
     return bundle
 
 
-def _folder(name: str | PathLike[str], revision: str | None) -> Path:
+def folder_of(name: str | PathLike[str], revision: str | None = None, fetch: bool = True) -> Path:
+    """Where a model lies. Without ``fetch``, one from the Hub must be in the cache."""
     if not str(name).startswith("hf://"):
         return Path(name).expanduser()
     from huggingface_hub import snapshot_download
 
     repository, _, pinned = str(name).removeprefix("hf://").partition("@")
     try:
-        folder = snapshot_download(repository, revision=revision or pinned or None)
+        revision = revision or pinned or None
+        folder = snapshot_download(repository, revision=revision, local_files_only=not fetch)
     except Exception as error:  # the hub's errors have no common base
         reason = str(error).strip().partition("\n")[0]
         raise TextgraphError(f"Could not fetch {name}: {reason}") from error

@@ -18,7 +18,7 @@ from textgraph.runtime.session import Run
 from textgraph.storage.folder import Bundle
 from textgraph.tasks.task import Task
 from textgraph.text.document import MAX_DOCUMENT_CHARACTERS, Document, Entity
-from textgraph.text.passages import Passage, Tokens, in_batches
+from textgraph.text.layout.passages import Passage, Tokens, in_batches
 
 if TYPE_CHECKING:
     from textgraph.formats import ReadOptions

@@ -13,7 +13,7 @@ from textgraph.runtime.session import Run, Session
 from textgraph.runtime.word_table import WordTable
 from textgraph.storage.folder import Bundle
 from textgraph.text.document import Document
-from textgraph.text.passages import Passage, Tokens
+from textgraph.text.layout.passages import Passage, Tokens
 
 log = logging.getLogger("textgraph")
 

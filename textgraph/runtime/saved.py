@@ -7,7 +7,7 @@ from textgraph.settings import Settings
 from textgraph.storage.arrays import arrays_in
 from textgraph.storage.folder import Bundle
 from textgraph.tasks import TASKS
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.passages import Tokeniser
 from textgraph.text.rules import TextRules
 
 BASE = "base"

@@ -19,8 +19,8 @@ from textgraph.tasks.spans.flat import FlatSpans
 from textgraph.tasks.spans.pairs import uncrossed
 from textgraph.text.document import Document, Entity, Span
 from textgraph.text.joining import join
+from textgraph.text.layout.passages import Passage, Tokens, in_batches
 from textgraph.text.nesting import outermost
-from textgraph.text.passages import Passage, Tokens, in_batches
 from textgraph.text.schemes import to_iob2
 
 _LEAST_DOUBT, _MOST_DOUBTS = 0.05, 60

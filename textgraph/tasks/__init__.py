@@ -6,8 +6,9 @@ from textgraph.errors import TextgraphError
 from textgraph.tasks.spans.flat import FlatSpans
 from textgraph.tasks.spans.nested import NestedSpans
 from textgraph.tasks.task import Task
+from textgraph.tasks.topics.one_topic import OneTopic
 from textgraph.tasks.topics.sentence_vectors import SentenceVectors
-from textgraph.tasks.topics.topics import OneTopic, SeveralTopics
+from textgraph.tasks.topics.several_topics import SeveralTopics
 from textgraph.text.document import Document
 
 # Of the tasks of one kind, the first that suits the data is chosen.

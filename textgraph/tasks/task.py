@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from textgraph.nn.encoder import Encoding
     from textgraph.settings import Settings
-    from textgraph.text.passages import Passage, Tokens
+    from textgraph.text.layout.passages import Passage, Tokens
     from textgraph.text.rules import TextRules
 
 Answer = tuple[Any, ...]

@@ -7,7 +7,7 @@ import numpy as np
 
 from textgraph.errors import TextgraphError
 from textgraph.text.document import Document
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.passages import Tokeniser
 from textgraph.text.quoting import counted, quote
 
 

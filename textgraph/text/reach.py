@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textgraph.text.document import Document
-from textgraph.text.passages import in_batches
+from textgraph.text.layout.passages import in_batches
 from textgraph.text.rules import RULES, TextRules
 from textgraph.text.tokens import MOST_AFFIX_LETTERS, Words
 

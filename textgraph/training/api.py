@@ -11,7 +11,7 @@ from textgraph.runtime.loading import MODELS
 from textgraph.runtime.tagger import Tagger
 from textgraph.tasks import tasks_of
 from textgraph.tasks.task import Task
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.passages import Tokeniser
 from textgraph.training.choosing import Plan, choose, split_settings
 from textgraph.training.data.examples import Source, WordTypes, gold_examples
 from textgraph.training.data.splits import Data, read_data

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 import torch
-from tqdm import tqdm
 
 from textgraph.errors import TextgraphError
 from textgraph.features.spelling import BITS
@@ -20,13 +19,14 @@ from textgraph.graphs.given import PASSAGE_CHARACTERS
 from textgraph.graphs.segments import packed, ranges
 from textgraph.graphs.word_graph import word_keys
 from textgraph.nn.own_layers import OwnLayers
+from textgraph.progress import bar
 from textgraph.runtime.model import Model
 from textgraph.runtime.saved import BASE, WEIGHTS, WORDS, tokeniser_of
 from textgraph.runtime.session import Session
 from textgraph.scoring.evaluation import Evaluation
 from textgraph.storage.folder import Bundle
 from textgraph.tasks.task import Evidence
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.passages import Tokeniser
 from textgraph.text.rules import RULES
 from textgraph.training.choosing import Plan, schedule, without_paths
 from textgraph.training.data.batches import Batcher
@@ -136,16 +136,16 @@ class Run:
         shape = (len(examples.types), self.transformer.width)
         with tempfile.TemporaryFile(dir=folder) as file:
             runs = packed(np.arange(len(examples.sizes)), examples.sizes, 10_000)
-            for run in tqdm(runs, "Encoding", disable=self.processes.rank > 0, mininterval=2):
+            for run in bar("Encoding", iterable=runs):
                 sizes = examples.sizes[run]
                 types = examples.types[ranges(examples.firsts[run], sizes)]
                 file.write(self.transformer.encode(self.batcher.blocks(types, sizes)).astype("f2"))
             file.flush()
             examples.context = np.memmap(file, "f2", "r", shape=shape)
 
-    def learn(self, checkpoint: Path | None, watch: Watch | None = None) -> None:
-        """Train, keeping the state in ``checkpoint``."""
-        settings, vocabulary, transformer = self.settings, self.batcher.vocabulary, self.transformer
+    def _first_weights(self) -> set[str]:
+        """Make the ``learner``, and return the names of the weights that it inherits."""
+        settings, vocabulary = self.settings, self.batcher.vocabulary
         with torch.random.fork_rng([]):
             torch.manual_seed(settings.seed)
             tasks, width = [s.task for s in self.sources], self.lexicon.width if self.lexicon else 0
@@ -154,16 +154,20 @@ class Run:
                 tasks,
                 len(vocabulary.trained),
                 width,
-                transformer,
+                self.transformer,
                 self.schema,
                 self._make_module,
             )
             if isinstance(gnn := self.learner.encoder.gnn, OwnLayers):
                 gnn.check_export(Session)
-        inherited = set()
-        if self.start:
-            inherited = copy_weights(self.start, self.learner) | {SPELLING_WEIGHT}
-            self.learner.words.spelling.weight.data[:] = torch.tensor(vocabulary.starting_vectors())
+        if not self.start:
+            return set()
+        self.learner.words.spelling.weight.data[:] = torch.tensor(vocabulary.starting_vectors())
+        return copy_weights(self.start, self.learner) | {SPELLING_WEIGHT}
+
+    def learn(self, checkpoint: Path | None, watch: Watch | None = None) -> None:
+        """Train, keeping the state in ``checkpoint``."""
+        settings, transformer, inherited = self.settings, self.transformer, self._first_weights()
         if transformer and not settings.features.fine_tune:
             for source in self.sources:
                 self._encode(source.examples, checkpoint.parent if checkpoint else None)

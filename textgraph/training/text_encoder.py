@@ -14,7 +14,7 @@ from textgraph.runtime.loading import read_model
 from textgraph.runtime.pipeline import Nodes, Pipeline
 from textgraph.runtime.saved import NETWORK, Saved
 from textgraph.text.document import Document, Span
-from textgraph.text.passages import Tokens
+from textgraph.text.layout.passages import Tokens
 from textgraph.training.choosing import Plan, check_encoder
 from textgraph.training.feature_sources import open_features
 from textgraph.training.learner import Learner

@@ -10,7 +10,7 @@ from textgraph.explain.api import explain
 from textgraph.formats import read
 from textgraph.graphs.wl_features import BOUNDARIES, with_boundaries
 from textgraph.tasks.topics.linear_fit import Term, fit_svms
-from textgraph.text.gaps import EDGE, JOINED, SPACE
+from textgraph.text.layout.gaps import EDGE, JOINED, SPACE
 
 FORMAT_1 = Path(__file__).parents[2] / "runtime" / "saved" / "1" / "classifier"
 

@@ -11,4 +11,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    write_results(args, "topic", open_model(args, "topic", min_score=args.min_score).pipe)
+    classifier = open_model(args, "topic", min_score=args.min_score)
+    write_results(args, classifier, classifier.pipe)

@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> None:
 
     others = [name.strip() for name in args.columns.split(",")] if args.columns else []
     options = {"style": args.style, "min_score": args.min_score, "columns": others}
-    redactor = Redactor(open_model(args, "ner"), **options, **matching_options(args))
+    tagger = open_model(args, "ner")
+    redactor = Redactor(tagger, **options, **matching_options(args))
     if args.output and args.output != "-":
         as_text = suffix_of(Path(args.output)) in _TEXT_SUFFIXES
     else:
@@ -55,6 +56,6 @@ def run(args: argparse.Namespace) -> None:
             return redactor.pipe(texts)
         return redactor.lines(document.text for document in texts)
 
-    write_results(args, "ner", pipe, [args.names, args.patterns], columns, streaming=apart)
+    write_results(args, tagger, pipe, [args.names, args.patterns], columns, streaming=apart)
     if args.to != "text":
         redactor.other_fields.report()

@@ -53,4 +53,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     tagger = open_model(args, "ner", min_score=args.min_score, **matching_options(args))
-    write_results(args, "ner", tagger.pipe, [args.names, args.patterns])
+    write_results(args, tagger, tagger.pipe, [args.names, args.patterns])

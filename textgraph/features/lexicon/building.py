@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from tqdm import tqdm
 
 from textgraph.features.lexicon.table import Lexicon, entry_of
+from textgraph.progress import bar
 from textgraph.text.document import Document
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.passages import Tokeniser
+from textgraph.text.layout.sentences import SENTENCE_END
 from textgraph.text.rules import TextRules
-from textgraph.text.sentences import SENTENCE_END
 
 _WORDS_A_CALL = 30_000
 
@@ -64,7 +64,7 @@ def mean_vectors(encoder: Any, entries: Sequence[str], examples: Sequence[list[s
     count = np.zeros(len(entries) + 1, np.float32)
     ends = np.cumsum(list(map(len, examples)))
     cuts = sorted({*ends.searchsorted(range(0, ends[-1], _WORDS_A_CALL)).tolist(), len(examples)})
-    for start, end in tqdm(list(pairwise(cuts)), f"Encoding with {encoder.name}", disable=None):
+    for start, end in bar(f"Encoding with {encoder.name}", iterable=[*pairwise(cuts)]):
         blocks = examples[start:end]
         found = [row.get(entry, len(entries)) for entry in chain.from_iterable(blocks)]
         rows, owner, counts = np.unique(found, return_inverse=True, return_counts=True)

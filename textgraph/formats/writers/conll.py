@@ -60,7 +60,7 @@ def _tagged_tokens(
     document: Document, notes: Notes, place: Place
 ) -> tuple[list[Span], list[str], list[str]]:
     """Each sentence's range among the words, the words, and their tags."""
-    from textgraph.text.sentences import split_sentences
+    from textgraph.text.layout.sentences import split_sentences
 
     text = document.text
     given = split_sentences(text) if document.sentences is None else document.sentences

@@ -11,8 +11,8 @@ from textgraph.formats.tools.docbin import FIELDS_KEY, SPANS_KEY, import_spacy
 from textgraph.formats.writers.rows import as_text
 from textgraph.formats.writers.writing import Writing, binary, marked_field
 from textgraph.text.document import Document
+from textgraph.text.layout.sentences import split_sentences
 from textgraph.text.nesting import first_overlap
-from textgraph.text.sentences import split_sentences
 
 
 def write_docbin(located: Located, stream: TextIO, writing: Writing) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textgraph.text.document import Document, Entity
-from textgraph.text.passages import Passage, Tokens
+from textgraph.text.layout.passages import Passage, Tokens
 
 ROLES = 4
 BEGIN, INSIDE, END, SINGLE = range(ROLES)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
     from textgraph.nn.encoder import Encoding
-    from textgraph.text.passages import Passage, Tokens
+    from textgraph.text.layout.passages import Passage, Tokens
     from textgraph.text.rules import TextRules
 
 # The weights of a span's ``evidence`` that give its probability on most corpora.

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
     from textgraph.nn.encoder import Encoding
-    from textgraph.text.passages import Passage, Tokens
+    from textgraph.text.layout.passages import Passage, Tokens
 
 LAYERS = 8
 _LEAST = -4.0  # the logit under which a token or a span is passed over

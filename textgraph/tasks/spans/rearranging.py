@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from textgraph.text.document import Document, Entity
-from textgraph.text.sentences import split_sentences
+from textgraph.text.layout.sentences import split_sentences
 
 _FEWEST_NAMES = 300
 _LISTED_SHARE = 0.08

@@ -1,4 +1,4 @@
-"""One topic a text, or any number of them."""
+"""What the tasks on whole texts share: a head and a linear term, and how they are mixed."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from textgraph.errors import TextgraphError
 from textgraph.storage.arrays import arrays_in
-from textgraph.tasks.task import Answer, Evidence, Targets, Task, fit_near, log_loss
+from textgraph.tasks.task import Answer, Evidence, Targets, Task
 from textgraph.tasks.topics.linear_term import LINEAR_TERM, chains
 from textgraph.tasks.topics.presets import CLASSIFIER
 from textgraph.tasks.topics.skill import skill
@@ -25,18 +24,16 @@ if TYPE_CHECKING:
 
     from textgraph.nn.encoder import Encoding
     from textgraph.settings import Settings
-    from textgraph.text.passages import Passage, Tokens
+    from textgraph.text.layout.passages import Passage, Tokens
     from textgraph.text.rules import TextRules
 
 # The weights of the network's logits and the linear term's margins, and a bias.
-_EVEN_MIX, _LINEAR_MIX = [0.4, 2.0, 0.0], [0.0, 3.0, 0.0]
+EVEN_MIX, _LINEAR_MIX = [0.4, 2.0, 0.0], [0.0, 3.0, 0.0]
 # A head on frozen vectors is too modest after one example a label, and too sure after a hundred.
 _FROZEN_WEIGHT, _FROZEN_POWER, _FROZEN_LINEAR = 2.5, -0.25, 1.4
 _LEAST_C, _MOST_C, _C_POWER = 2.0, 10.0, -0.36  # a lower C makes it more modest still
 _LEAST_TRUST = 0.15
 _LIFT, _NAME_TIMES = 1.3, 3
-# A smaller share of texts with no label is taken for rows that nobody labelled.
-_LEAST_NEGATIVES = 0.05
 _FEW_IN_ALL, _FEW_A_LABEL = 400, 25
 _SHORT = 60  # tokens
 _NAME_PARTS, _WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+"), re.compile(r"[^\W\d_]{3}")
@@ -58,8 +55,6 @@ class Parts(NamedTuple):
 
 
 class Topics(Task):
-    """What the tasks on whole texts share."""
-
     kind, answer_name, pooled = "topic", "labels", True
     title, hub_tag = "topic classifier", "text-classification"
     fewest_scored, refits = 1, True
@@ -67,7 +62,7 @@ class Topics(Task):
     exclusive: ClassVar[bool]
     """Whether a label rules out all others, even those that nobody looked for."""
     unused = ("crf", "gate")
-    untuned: ClassVar = {"mix": _EVEN_MIX, "min_score": 0.0}
+    untuned: ClassVar = {"mix": EVEN_MIX, "min_score": 0.0}
     unbiased: ClassVar = {"lift": {}}
     presets = CLASSIFIER
 
@@ -180,7 +175,7 @@ class Topics(Task):
         """``lift`` is added to the logits of rare labels, which would else go unpredicted."""
         counts = np.array([self.examples[label] for label in self.labels])
         frozen = settings.optimiser.frozen
-        mix = _LINEAR_MIX if frozen else _EVEN_MIX
+        mix = _LINEAR_MIX if frozen else EVEN_MIX
         if frozen and settings.network.sentence_vectors:
             weight = _FROZEN_WEIGHT * max(1, float(counts.mean())) ** _FROZEN_POWER
             weight *= (self._c / _MOST_C) ** _C_POWER
@@ -230,124 +225,3 @@ class Topics(Task):
     def summary_scores(self, scores: Mapping[str, Any], exact: float) -> dict[str, Any]:
         each = [row["f1"] for row in scores["per_label"].values()]
         return {"accuracy": exact, "macro_f1": sum(each) / max(1, len(each))}
-
-
-class OneTopic(Topics):
-    name, headline, chosen_by, exclusive = "one topic", "accuracy", "macro_f1", True
-
-    @classmethod
-    def of(cls, documents: Sequence[Document], kept: Sequence[str] = ()) -> Self:
-        task = super().of(documents, kept)
-        if len(task.labels) == 1:
-            raise TextgraphError(
-                f"Every training text has the label {task.labels[0]!r}. "
-                "A classifier needs two classes or more."
-            )
-        if several := sum(len(document.labels) > 1 for document in documents):
-            raise TextgraphError(f"multi_label is false, but {several} texts have several labels.")
-        return task
-
-    def is_annotated(self, document: Document) -> bool:
-        return bool(document.labels)
-
-    is_complete = is_annotated
-
-    def _loss_of(self, targets: Targets) -> Callable[[Tensor], Tensor]:
-        return lambda x: -(x.log_softmax(dim=1) * targets.probabilities).sum() / len(x)
-
-    def _lifts(self, counts: np.ndarray, settings: Settings) -> np.ndarray:
-        """A few examples' shares are taken for chance. Of many, only rare labels are lifted."""
-        if settings.optimiser.frozen:
-            return np.log(counts.max() / counts)
-        return 0.85 * np.log(np.maximum(1, counts.mean() / 2 / counts))
-
-    def _hard(self, targets: np.ndarray) -> np.ndarray:
-        return np.arange(len(self.labels)) == targets.argmax(axis=1)[:, None]
-
-    def probabilities(self, logits: np.ndarray) -> np.ndarray:
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
-
-    def doubt(self, scores: np.ndarray) -> np.ndarray:
-        second, first = np.partition(scores, -2, axis=1)[:, -2:].T
-        return second / (first + 1e-9)
-
-    def chosen(self, probabilities: np.ndarray, threshold: float) -> np.ndarray:
-        best = np.arange(len(self.labels)) == probabilities.argmax(axis=1)[:, None]
-        return best & super().chosen(probabilities, threshold)
-
-    def tune(self, model: Any, dev: Sequence[Document]) -> dict[str, Any]:
-        """By the Brier score, which a few wrong labels sway less than they do the likelihood."""
-        parts, gold = model.parts(dev), self.indicator(dev)
-
-        def loss(w: np.ndarray) -> float:
-            mixed = self.mixed(parts, {"mix": w})
-            return 2 * np.square(mixed - gold).sum()
-
-        return {**model.decoding, "mix": fit_near(loss, model.decoding["mix"])}
-
-    def lone_labels(self, parts: Parts) -> list[dict[str, str]]:
-        named = {"network": parts.logits, "linear": parts.margins}
-        best = {name: x.argmax(axis=1).tolist() for name, x in named.items() if x.any()}
-        rows = range(len(parts.logits))
-        return [{name: self.labels[own[row]] for name, own in best.items()} for row in rows]
-
-
-class SeveralTopics(Topics):
-    name, exclusive = "several topics", False
-    untuned: ClassVar = {"mix": _EVEN_MIX, "min_score": 0.4}
-
-    @classmethod
-    def suits(cls, documents: Sequence[Document], multi_label: bool | None) -> bool:
-        if multi_label is not None:
-            return multi_label
-        negatives = sum(not d.labels and (d.marked is None or bool(d.marked)) for d in documents)
-        labels = {label for document in documents for label in document.labels}
-        enough = 1 if len(labels) == 1 else max(2, _LEAST_NEGATIVES * len(documents))
-        return negatives >= enough or any(len(document.labels) > 1 for document in documents)
-
-    def _loss_of(self, targets: Targets) -> Callable[[Tensor], Tensor]:
-        from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
-
-        wanted, marked, _ = targets
-        weight = None if marked is None else marked.float()
-        return lambda x: cross_entropy(x, wanted, weight, reduction="sum") / len(x)
-
-    def _lifts(self, counts: np.ndarray, settings: Settings) -> np.ndarray:
-        """With few examples there is no dev set to lower the threshold."""
-        share = settings.optimiser.frozen * (0.5 if settings.network.sentence_vectors else 0.2)
-        return share * np.log(np.maximum(1, (self.texts - counts) / counts))
-
-    def classes(self, targets: np.ndarray) -> np.ndarray:
-        return targets
-
-    def _hard(self, targets: np.ndarray) -> np.ndarray:
-        return targets >= 0.4
-
-    def probabilities(self, logits: np.ndarray) -> np.ndarray:
-        return 0.5 + 0.5 * np.tanh(logits / 2)
-
-    def tune(self, model: Any, dev: Sequence[Document]) -> dict[str, Any]:
-        marked, parts = self.marked(dev), model.parts(dev)
-        network, linear, gold = (
-            x[marked] for x in (parts.logits, parts.margins, self.indicator(dev))
-        )
-        prior = model.decoding["mix"]
-        mix = fit_near(lambda w: log_loss(w[0] * network + w[1] * linear + w[2], gold), prior)
-        probabilities = self.scores(parts, {"mix": mix})[marked]
-
-        def merit(threshold: float) -> float:
-            chosen = probabilities >= threshold
-            f1 = 2 * (chosen & gold).sum() / max(1, chosen.sum() + gold.sum())
-            return f1 - 4 * abs(threshold - f1 / 2) / (1 + gold.sum())
-
-        thresholds = np.arange(0.1, 0.71, 0.02).round(2).tolist()
-        return {"mix": mix, "min_score": max(thresholds, key=merit)}
-
-    def further_scores(
-        self, model: Any, gold: Sequence[Document], scores: Mapping[str, Any], exact: float
-    ) -> dict[str, Any]:
-        return self.summary_scores(scores, exact) | {"threshold": model.min_score}
-
-    def summary_scores(self, scores: Mapping[str, Any], exact: float) -> dict[str, Any]:
-        return super().summary_scores(scores, exact) | {"micro_f1": scores["f1"]}

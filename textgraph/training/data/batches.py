@@ -14,8 +14,8 @@ from textgraph.graphs.word_graph import graph_arrays, word_keys
 from textgraph.runtime.saved import Saved
 from textgraph.settings import Settings
 from textgraph.tasks.task import Targets
-from textgraph.text.gaps import EDGE
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.gaps import EDGE
+from textgraph.text.layout.passages import Tokeniser
 from textgraph.training.data.examples import Source, WordTypes
 from textgraph.training.data.typist import Typist
 from textgraph.training.data.vocabulary import Vocabulary

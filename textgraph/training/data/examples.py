@@ -12,7 +12,7 @@ from scipy import sparse
 from textgraph.graphs.given import Given
 from textgraph.tasks.task import Task
 from textgraph.text.document import Document
-from textgraph.text.passages import Passage, Tokeniser, Tokens
+from textgraph.text.layout.passages import Passage, Tokeniser, Tokens
 
 TargetsOf = Callable[[Sequence[Passage], Tokens], sparse.csr_array]
 

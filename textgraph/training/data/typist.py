@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from textgraph.text.gaps import BLANK, BREAK, EDGE, JOINED, SPACE, WIDE, WRAP, mark_wraps
 from textgraph.text.joining import UNSPACED
+from textgraph.text.layout.gaps import BLANK, BREAK, EDGE, JOINED, SPACE, WIDE, WRAP, mark_wraps
 
 _CLOSING = {*".,;:!?)]}%", "...", "'s", "'t", "'d", "'m", "'re", "'ve", "'ll"}
 _OPENING = set("([{$£€#@")

@@ -18,7 +18,7 @@ from textgraph.scoring.evaluation import marked_for
 from textgraph.storage.folder import Bundle
 from textgraph.tasks.task import Task
 from textgraph.text.document import Document
-from textgraph.text.passages import Passage, Tokeniser, Tokens
+from textgraph.text.layout.passages import Passage, Tokeniser, Tokens
 from textgraph.text.quoting import quote_all
 from textgraph.training.choosing import Plan, schedule
 from textgraph.training.data.examples import Examples, Source, WordTypes, examples_of, gold_examples

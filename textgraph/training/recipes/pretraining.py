@@ -13,7 +13,7 @@ from textgraph.runtime.saved import Saved
 from textgraph.scoring.evaluation import annotated, read_split
 from textgraph.tasks import task_for, tasks_of
 from textgraph.text.document import Document
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.passages import Tokeniser
 from textgraph.training.choosing import choose, split_settings
 from textgraph.training.data.examples import Source, WordTypes, examples_of, gold_examples
 from textgraph.training.data.splits import Data

@@ -14,7 +14,7 @@ from textgraph.runtime.model import Model
 from textgraph.runtime.tagger import Tagger
 from textgraph.scoring.evaluation import annotated, read_split
 from textgraph.text.document import Document
-from textgraph.text.passages import Tokeniser
+from textgraph.text.layout.passages import Tokeniser
 from textgraph.training.choosing import choose, split_settings
 from textgraph.training.data.examples import Source, WordTypes, gold_examples
 from textgraph.training.data.splits import Data, hold_out, read_data

@@ -10,15 +10,15 @@ import numpy as np
 import onnxruntime
 from scipy import sparse
 from tokenizers import Tokenizer
-from tqdm import tqdm
 
 from textgraph.cores import usable_cores
 from textgraph.errors import TextgraphError
+from textgraph.progress import bar
 from textgraph.storage.atomic import write_atomically
 from textgraph.storage.cache import cache_folder
 from textgraph.tasks.topics.sentence_vectors import SentenceVectors
 from textgraph.text.document import Document
-from textgraph.text.passages import Passage, Tokeniser, Tokens
+from textgraph.text.layout.passages import Passage, Tokeniser, Tokens
 from textgraph.training.data.examples import Examples, WordTypes, examples_of
 
 _TEXTS_AT_ONCE, _PIECES_AT_ONCE, _MOST_PIECES = 10_000, 512, 256
@@ -74,7 +74,7 @@ class SentenceEncoder:
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """``[texts, width]``. They are cached as they come."""
         parts = []
-        for at in tqdm(range(0, len(texts), _TEXTS_AT_ONCE), "Encoding", mininterval=2):
+        for at in bar("Encoding", iterable=range(0, len(texts), _TEXTS_AT_ONCE)):
             part = list(texts[at : at + _TEXTS_AT_ONCE])
             path = self._cache / f"{sha256(ascii(part).encode()).hexdigest()[:32]}.npy"
             if not path.exists():
@@ -98,6 +98,5 @@ class SentenceEncoder:
 
     def _states(self, ids: np.ndarray) -> np.ndarray:
         given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-        return self._session.run(None, {x.name: given[x.name] for x in self._session.get_inputs()})[
-            0
-        ]
+        inputs = {value.name: given[value.name] for value in self._session.get_inputs()}
+        return self._session.run(None, inputs)[0]

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from tqdm import tqdm
 
 from textgraph.errors import TextgraphError
 from textgraph.features.transformer.record import torch_device
+from textgraph.progress import bar as progress_bar
 from textgraph.runtime.loading import SHIPPED, load
 from textgraph.runtime.model import Model
 from textgraph.storage.atomic import write_atomically
@@ -22,7 +22,7 @@ from textgraph.tasks.spans.decoding import places
 from textgraph.tasks.spans.flat import FlatSpans
 from textgraph.tasks.task import Task
 from textgraph.text.document import Document, Entity
-from textgraph.text.passages import Passage, Tokeniser, Tokens
+from textgraph.text.layout.passages import Passage, Tokeniser, Tokens
 from textgraph.training.data.examples import Examples, WordTypes, examples_of
 
 _LEAST_PROBABILITY = 0.002  # smaller ones are dropped, which leaves one or two a token
@@ -92,7 +92,7 @@ class Teacher:
         self, documents: Sequence[Document], tokeniser: Tokeniser, types: WordTypes
     ) -> Examples:
         """Unlabelled documents as examples with soft targets."""
-        with tqdm(desc="Labelling", unit=" words", unit_scale=True, mininterval=2) as bar:
+        with progress_bar("Labelling", unit=" words", unit_scale=True) as bar:
 
             def targets(passages: Sequence[Passage], tokens: Tokens) -> sparse.csr_array:
                 bar.update(len(tokens.words))

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from textgraph.nn.fixed_point.repeat import repeat
 from textgraph.nn.relations import segment_sum
-from textgraph.nn.repeat import repeat
 
 Update = Callable[[Tensor], Tensor]
 

@@ -15,10 +15,10 @@ import torch
 from torch import Tensor, nn
 
 from textgraph.nn.dropout import Dropout
+from textgraph.nn.fixed_point.solver import Solver
+from textgraph.nn.fixed_point.transition import Activation, Degree, Transition
 from textgraph.nn.gin import GIN, Aggregation
 from textgraph.nn.relations import Relation, relations_of, segment_sum
-from textgraph.nn.solver import Solver
-from textgraph.nn.transition import Activation, Degree, Transition
 
 
 class FixedPoint(NamedTuple):

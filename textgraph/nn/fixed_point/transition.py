@@ -16,8 +16,8 @@ from typing import Literal, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from textgraph.nn.fixed_point.solver import Update
 from textgraph.nn.relations import Relation, segment_sum
-from textgraph.nn.solver import Update
 
 Degree = Literal["receiver", "sender"]
 Activation = Literal["tanh", "relu", "linear"]

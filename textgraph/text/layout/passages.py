@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from textgraph.text.document import Document
-from textgraph.text.gaps import EDGE, gaps_of
+from textgraph.text.layout.gaps import EDGE, gaps_of
+from textgraph.text.layout.sentences import sentence_breaks
 from textgraph.text.normal import normaliser
 from textgraph.text.rules import RULES, TextRules
-from textgraph.text.sentences import sentence_breaks
 from textgraph.text.tokens import Knows, Words
 
 _ITEM_CHARACTERS = 20  # what an item costs a batch even when it is empty

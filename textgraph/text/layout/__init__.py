@@ -1,0 +1,1 @@
+"""How tokens lie on the page: the gaps between them, sentences and passages."""
