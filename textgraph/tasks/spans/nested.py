@@ -45,8 +45,9 @@ class NestedSpans(FlatSpans):
         ({"pretrained": True}, {"epoch_factor": 2.0}),  # its head inherits nothing from a base
     )
     unused = (*FlatSpans.unused, "crf")
-    untuned: ClassVar = {"outside_bias": 0.0, "calibration": _USUAL_CALIBRATION, "min_score": 0.35}
-    biases = (0.0,)
+    untuned: ClassVar = {"outside_bias": 0.0, "calibration": _USUAL_CALIBRATION, "min_score": 0.3}
+    # A higher threshold gains next to nothing in F1, and what it drops is mostly inner spans.
+    biases, thresholds = (0.0,), (0.2, 0.25, 0.3)
 
     def __init__(self, labels: Sequence[str]) -> None:
         super().__init__(labels)
