@@ -24,6 +24,7 @@ from textgraph.text.nesting import outermost
 from textgraph.text.schemes import to_iob2
 
 _LEAST_DOUBT, _MOST_DOUBTS = 0.05, 60
+_NEIGHBOURS_SHARE = 0.5
 _TEXT_COST = 1  # what opening a text costs an annotator, in tokens
 
 
@@ -114,14 +115,19 @@ class Tagger(Model):
         ]
 
     def doubts(self, documents: Sequence[Document]) -> list[Doubt]:
-        """A point is a token, whether or not it lies in a predicted entity."""
+        """A point is a token with its neighbours, whether or not it lies in a predicted entity."""
         parts, costs = [], np.full(len(documents), _TEXT_COST)
         for passages, tokens, nodes, log_probabilities in self.outputs(documents):
             owners = np.repeat([passage.document for passage in passages], tokens.sizes)
             costs += np.bincount(owners, minlength=len(documents))
             weights = self.objective.doubt(log_probabilities)
-            unsure = weights > _LEAST_DOUBT
-            parts.append((owners[unsure], weights[unsure], nodes.vectors[unsure]))
+            unsure = (weights > _LEAST_DOUBT).nonzero()[0]
+            linked = _NEIGHBOURS_SHARE * np.append(~tokens.opens, False).astype("f4")[:, None]
+            before, own, after = (
+                nodes.vectors.take(unsure + x, 0, mode="clip") for x in (-1, 0, 1)
+            )
+            vectors = np.hstack([own, before * linked[unsure], after * linked[unsure + 1]])
+            parts.append((owners[unsure], weights[unsure], vectors))
         owners, weights, vectors = map(np.concatenate, zip(*parts, strict=True))
         doubts = []
         bounds = owners.searchsorted(np.arange(len(documents) + 1))

@@ -45,7 +45,7 @@ class FlatSpans(Task):
         "calibration": _USUAL_CALIBRATION,
         "min_score": 0.2,
     }
-    keeping: ClassVar = {"weight_decay": 0.0, "learning_rate": 6e-4, "head_boost": 10.0}
+    keeping: ClassVar = {"weight_decay": 0.0, "learning_rate": 3e-4, "head_boost": 20.0}
     unbiased: ClassVar = {"outside_bias": 0.0}
     biases: ClassVar[Sequence[float]] = (0.0, -0.5, -1.0, -1.5, -2.0, -3.0)
     thresholds: ClassVar[Sequence[float]] = (0.0, 0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
