@@ -95,6 +95,11 @@ def test_no_model_sees_what_it_scores_and_a_wrong_topic_is_the_first_suspect(exa
     assert 'aria-label="Learning curve"' in page
 
 
+def test_progress_reaches_its_end_where_no_network_is_trained(examples, capsys):
+    textgraph.crossval("topic", examples / "topics.csv", folds=2, curve=False, frozen=True)
+    assert "Training 2 models: 100%" in capsys.readouterr().err
+
+
 def test_a_rare_confusion_of_topics_is_more_suspect_than_a_common_one():
     gold = [Document("", labels=[label]) for label in "aaac"]
     scores = {"a": 0.1, "b": 0.8, "c": 0.1}

@@ -50,5 +50,7 @@ def trial_models(
             own = type(task)(task.labels).counting(documents)
             data = with_own_dev(own, documents, given.get("seed", 0))
             run = run_on(data, plan_for(data, given, earlier))
-            run.learn(None, partial(_advance, shown, shown.n, cost))
+            advance = partial(_advance, shown, shown.n, cost)
+            run.learn(None, advance)
+            advance(1)  # a frozen encoder takes no steps
             yield run.model()
