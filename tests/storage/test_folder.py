@@ -81,7 +81,7 @@ def test_a_full_disk_leaves_what_was_there(copy, classifier, monkeypatch):
 def test_hub_addresses_ask_for_their_revision(tagger_folder, tagger, monkeypatch):
     asked = []
 
-    def download(name, revision):
+    def download(name, revision, local_files_only):
         asked.append((name, revision))
         return tagger_folder
 

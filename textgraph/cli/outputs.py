@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from textgraph.errors import TextgraphError
-from textgraph.storage.shipped import DATA
 
 
 def output_format(args: argparse.Namespace, formats: Sequence[str]) -> str | None:
@@ -19,6 +18,7 @@ def output_format(args: argparse.Namespace, formats: Sequence[str]) -> str | Non
 def model_folders(name: str | None) -> list[Path]:
     """Where the files of a loaded model lie. It may use the package's own."""
     from textgraph.runtime.loading import folder_of
+    from textgraph.storage.shipped import DATA
 
     with suppress(TextgraphError):
         if name and (folder := folder_of(name, fetch=False)).is_dir():

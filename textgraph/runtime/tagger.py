@@ -123,10 +123,10 @@ class Tagger(Model):
             weights = self.objective.doubt(log_probabilities)
             unsure = (weights > _LEAST_DOUBT).nonzero()[0]
             linked = _NEIGHBOURS_SHARE * np.append(~tokens.opens, False).astype("f4")[:, None]
-            before, own, after = (
+            before, word, after = (
                 nodes.vectors.take(unsure + x, 0, mode="clip") for x in (-1, 0, 1)
             )
-            vectors = np.hstack([own, before * linked[unsure], after * linked[unsure + 1]])
+            vectors = np.hstack([word, before * linked[unsure], after * linked[unsure + 1]])
             parts.append((owners[unsure], weights[unsure], vectors))
         owners, weights, vectors = map(np.concatenate, zip(*parts, strict=True))
         doubts = []
