@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 # Letters and digits that BERT keeps together, which are all but the ideographs, or one ASCII mark.
-_PART = re.compile(r"[^\W_\u3400-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f]+|[!-~]")
+_PART = r"[^\W_\u3400-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f]+|[!-~]"
 
 
 class WordPiece:
@@ -34,7 +34,7 @@ class WordPiece:
             return self._split(word)
         if len(word) == 1 and word.isprintable() and word not in " \ufffd":
             return self._split(word)
-        parts = _PART.findall(word)
+        parts = re.findall(_PART, word)
         if "".join(parts) != word:
             return []
         return [piece for part in parts for piece in self._split(part)]

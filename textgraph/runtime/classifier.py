@@ -23,7 +23,6 @@ class Classifier(Model):
     """
 
     objective: Topics
-    batch_characters = 40_000
 
     @cached_property
     def linear(self) -> LinearTerm | None:

@@ -18,7 +18,6 @@ from textgraph.tasks.spans.decoding import Spans, annotated_spans, places
 from textgraph.tasks.spans.flat import FlatSpans
 from textgraph.tasks.spans.pairs import uncrossed
 from textgraph.text.document import Document, Entity, Span
-from textgraph.text.joining import join
 from textgraph.text.layout.passages import Passage, Tokens, in_batches
 from textgraph.text.nesting import outermost
 from textgraph.text.schemes import to_iob2
@@ -146,6 +145,8 @@ class Tagger(Model):
             for sentence in sentences
         ):
             raise TextgraphError('tag_tokens takes lists of strings, as in [["Ada", "wrote"]].')
+        from textgraph.text.joining import join
+
         text, tokens = join([token or " " for sentence in sentences for token in sentence])
         offsets = iter(tokens)
         given = [[next(offsets) for _ in sentence] for sentence in sentences]

@@ -24,7 +24,7 @@ class WordTable:
     """Maps tokens to their keys and vectors, safely across threads and in bounded memory.
 
     Words are known by their hashes, so one that was met before needs no string. The folded words'
-    rows come first, and the rest are a ring of the latest others.
+    rows come first, and stay in 8 bits. The rest are a ring of the latest others.
     """
 
     def __init__(self, saved: Saved, normal_form: Callable[[str], str], embed: Run) -> None:
@@ -36,10 +36,10 @@ class WordTable:
         self._folded = self._next = folded = len(hashes)
         self._hashes = np.zeros(folded + CACHED_WORDS, np.uint64)
         self._keys = np.empty_like(self._hashes)
-        self._vectors = np.empty((len(self._keys), saved.settings.network.width), np.float32)
+        self._vectors = np.empty((CACHED_WORDS, saved.settings.network.width), np.float32)
+        self._levels, self._scales = arrays.get("vectors"), arrays.get("scales")
         if folded:
             self._hashes[:folded], self._keys[:folded] = hashes, arrays["keys"]
-            np.multiply(arrays["vectors"], arrays["scales"], out=self._vectors[:folded])
         # A slot leads to the row of its latest word, and ``_hashes`` tells which that is.
         self._slots = np.zeros(1 << _SLOT_BITS, np.int32)
         self._slots[_slots_of(hashes[::-1])] = np.arange(folded)[::-1]  # commonest last
@@ -69,7 +69,7 @@ class WordTable:
             unmet = (self._hashes.take(rows) != hashes).nonzero()[0]
             if len(unmet) and self._folded:
                 unmet = self._find_folded(hashes, slots, rows, unmet)
-            keys, vectors = self._keys.take(rows), self._vectors.take(rows, axis=0)
+            keys, vectors = self._keys.take(rows), self._vectors_in(rows)
         if len(unmet):
             places = dict(zip(hashes[unmet].tolist(), unmet.tolist(), strict=True))
             new = np.array([places[key] for key in sorted(places)])
@@ -80,6 +80,15 @@ class WordTable:
             new = new[:CACHED_WORDS]
             self._keep(hashes[new], slots[new], new_keys[: len(new)], new_vectors[: len(new)])
         return keys, vectors
+
+    def _vectors_in(self, rows: np.ndarray) -> np.ndarray:
+        if self._levels is None or self._scales is None:
+            return self._vectors.take(rows, axis=0)
+        vectors = self._levels.take(rows, axis=0, mode="clip").astype(np.float32)
+        vectors *= self._scales.take(rows, axis=0, mode="clip")
+        later = (rows >= self._folded).nonzero()[0]
+        vectors[later] = self._vectors.take(rows[later] - self._folded, axis=0)
+        return vectors
 
     def _find_folded(
         self, hashes: np.ndarray, slots: np.ndarray, rows: np.ndarray, unmet: np.ndarray
@@ -101,4 +110,5 @@ class WordTable:
             first = self._next if self._next + len(keys) <= len(self._keys) else self._folded
             self._next = end = first + len(keys)
             self._hashes[first:end], self._keys[first:end] = hashes, keys
-            self._vectors[first:end], self._slots[slots] = vectors, np.arange(first, end)
+            self._vectors[first - self._folded : end - self._folded] = vectors
+            self._slots[slots] = np.arange(first, end)

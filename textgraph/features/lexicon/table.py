@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
 from textgraph.features.lexicon.index import index_of, rows_in
 from textgraph.features.pieces import Pieces
@@ -58,6 +57,8 @@ class Lexicon:
         sources: Sequence[str],
     ) -> "Lexicon":
         """Quantise ``vectors``, the words' rows and then the pieces', to 2, 4 or 8 ``bits``."""
+        import safetensors.numpy
+
         own = vectors[: len(words) or None]
         column_scale = np.maximum(own.std(axis=0), abs(own.mean(axis=0))) + 1e-6
         unit = (vectors / column_scale).astype("f4")

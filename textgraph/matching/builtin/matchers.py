@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from textgraph.matching.builtin import accounts, addresses, phones, quantities
 from textgraph.matching.builtin.page import Found, Page
 from textgraph.text.document import Entity
 
@@ -26,6 +25,8 @@ class Matchers:
     """Finds the entities of some of ``LABELS``. With ``eager``, doubtful ones count too."""
 
     def __init__(self, labels: Collection[str], eager: bool = False) -> None:
+        from textgraph.matching.builtin import accounts, addresses, phones, quantities
+
         self.labels = frozenset(labels)
         # Each hides its finds from the next, so that no card number is read as a phone number.
         finders = [
