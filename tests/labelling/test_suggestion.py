@@ -128,3 +128,16 @@ def test_label_studio_gets_predictions_and_an_accepted_one_is_gold(classifier_fo
 def test_python_refuses_to_train_on_suggestions(tagger):
     with pytest.raises(TextgraphError, match="guess that nobody changed"):
         textgraph.train("ner", textgraph.suggest(tagger, UNSURE))
+
+
+def test_a_very_long_text_has_as_much_doubt_for_its_cost_as_its_parts(monkeypatch):
+    text = "Zorvath met Drubnik at Kel, and the Vant of Orm sailed far on. " * 1_500
+    model = textgraph.load()
+    [thinned] = model.doubts([textgraph.Document(text)])
+    monkeypatch.setattr("textgraph.runtime.tagger._UNTHINNED", len(text) + 1)
+    monkeypatch.setattr("textgraph.runtime.tagger._MOST_DOUBTS", len(text))
+    [whole] = model.doubts([textgraph.Document(text)])
+    assert len(thinned.weights) <= 60 < len(whole.weights)
+    assert thinned.weights.sum() / thinned.cost == pytest.approx(
+        whole.weights.sum() / whole.cost, rel=0.35
+    )

@@ -14,8 +14,9 @@ MOST_FEATURES = 50_000
 _PREFIXES, _SUFFIXES = np.array([1, 2, 3, 4]), np.array([2, 3, 4])
 
 _DIGIT = re.compile(r"\d")
+# A shape keeps two of a kind in a row, or four digits.
 _RUNS = [(re.compile(run), kept) for run, kept in (("xxx+", "xx"), ("ddddd+", "dddd"))]
-_RUNS.append((re.compile(r"([^d\n])\1\1+"), r"\1\1"))
+_RUNS.append((re.compile(r"([^dx\n])\1\1+"), r"\1\1"))
 
 
 class _Kinds(dict[int, str]):

@@ -29,7 +29,7 @@ class Nodes(NamedTuple):
 class Pipeline:
     """Runs a bundle's exported networks, or the ``networks`` that stand in for them by name."""
 
-    batch_characters: ClassVar[int] = 48_000
+    batch_characters: ClassVar[int] = 40_000
 
     def __init__(
         self,

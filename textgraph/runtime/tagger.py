@@ -24,6 +24,7 @@ from textgraph.text.schemes import to_iob2
 
 _LEAST_DOUBT, _MOST_DOUBTS = 0.05, 60
 _NEIGHBOURS_SHARE = 0.5
+_UNTHINNED = 50_000  # characters
 _TEXT_COST = 1  # what opening a text costs an annotator, in tokens
 
 
@@ -116,11 +117,14 @@ class Tagger(Model):
     def doubts(self, documents: Sequence[Document]) -> list[Doubt]:
         """A point is a token with its neighbours, whether or not it lies in a predicted entity."""
         parts, costs = [], np.full(len(documents), _TEXT_COST)
+        # A very long text is thinned as it is read, so that its points are never all held.
+        thin = np.array([1 + len(document.text) // _UNTHINNED for document in documents])
         for passages, tokens, nodes, log_probabilities in self.outputs(documents):
             owners = np.repeat([passage.document for passage in passages], tokens.sizes)
             costs += np.bincount(owners, minlength=len(documents))
             weights = self.objective.doubt(log_probabilities)
             unsure = (weights > _LEAST_DOUBT).nonzero()[0]
+            unsure = unsure[unsure % thin[owners[unsure]] == 0]
             linked = _NEIGHBOURS_SHARE * np.append(~tokens.opens, False).astype("f4")[:, None]
             before, word, after = (
                 nodes.vectors.take(unsure + x, 0, mode="clip") for x in (-1, 0, 1)
@@ -130,7 +134,9 @@ class Tagger(Model):
         owners, weights, vectors = map(np.concatenate, zip(*parts, strict=True))
         doubts = []
         bounds = owners.searchsorted(np.arange(len(documents) + 1))
-        for (start, end), cost in zip(pairwise(bounds.tolist()), costs.tolist(), strict=True):
+        for (start, end), cost in zip(
+            pairwise(bounds.tolist()), (costs / thin).tolist(), strict=True
+        ):
             step = max(1, -(-(end - start) // _MOST_DOUBTS))  # a long text is judged by a sample
             own = slice(start, end, step)
             doubts.append(Doubt(weights[own].copy(), vectors[own].copy(), cost / step))
