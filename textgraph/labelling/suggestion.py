@@ -57,7 +57,7 @@ def suggest(
     if not candidates:
         raise TextgraphError("There is no text to suggest: all are empty or excluded.")
     if len(candidates) < count:
-        log.warning("Only %s can be suggested.", counted(len(candidates), "new text"))
+        log.warning("Found only %s to suggest.", counted(len(candidates), "new text"))
     chosen = islice(covering([doubt for _, doubt in candidates]), count)
     documents = [candidates[at][0] for at in tracked(chosen, "Choosing", range(count))]
     return list(map(as_guess, loaded.pipe(documents)))
