@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from textgraph.errors import TextgraphError
+from textgraph.matching.windows import in_windows
 from textgraph.text.document import Entity
 from textgraph.text.normal import normal_form
 from textgraph.text.quoting import quote
@@ -41,6 +42,9 @@ class KnownNames:
             node.setdefault(_LABEL, {})[words] = label
 
     def __call__(self, text: str) -> list[Entity]:
+        return in_windows(self._find, text)
+
+    def _find(self, text: str) -> list[Entity]:
         tokens = Words(text)
         words = tuple(map(normal_form, tokens))
         keys = tuple(map(str.casefold, words)) if self._ignore_case else words

@@ -1,7 +1,7 @@
 """Known names win over patterns, those over built-in matchers, and those over the network."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from os import PathLike
@@ -9,10 +9,10 @@ from typing import Any, Self
 
 from textgraph.errors import TextgraphError
 from textgraph.matching.builtin.matchers import LABELS, QUANTITIES, Matchers
+from textgraph.matching.windows import Finder
 from textgraph.text.document import Document, Entity
 
 NO_ENTITY = "O"
-Finder = Callable[[str], list[Entity]]
 _end = attrgetter("end")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from textgraph.matching.builtin.page import Found, Page
+from textgraph.matching.windows import in_windows
 from textgraph.text.document import Entity
 
 # These may be part of a name, as in "2012 Olympics" and "April Jones". The others never are.
@@ -44,6 +45,9 @@ class Matchers:
         self._finders = [one for one in finders if not self.labels.isdisjoint(one.needed_for)]
 
     def __call__(self, text: str) -> list[Entity]:
+        return in_windows(self._find, text)
+
+    def _find(self, text: str) -> list[Entity]:
         page = Page(text)
         has_digits = _LONG_NUMBER.search(page.plain)
         found: list[Found] = []
