@@ -16,7 +16,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from safetensors.torch import load_file, save_file
 
 from textgraph.errors import TextgraphError
-from textgraph.features.transformer.contextual import Transformer, download_size
+from textgraph.features.transformer.contextual import Transformer
+from textgraph.features.transformer.pretrained import download_size
 from textgraph.features.transformer.record import open_transformer, record_transformer
 
 WORDS = ["Ada", "Lovelace", "was", "born", "in", "London", "."]

@@ -91,7 +91,7 @@ def is_english(words: Sequence[str], counts: np.ndarray) -> bool:
 
 
 def announce_download(encoder: str, reason: str) -> None:
-    from textgraph.features.transformer.contextual import download_size
+    from textgraph.features.transformer.pretrained import download_size
 
     size = download_size(encoder)
     if size != 0:

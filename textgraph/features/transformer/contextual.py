@@ -16,11 +16,9 @@ from torch.nn import functional
 from textgraph.errors import TextgraphError
 from textgraph.features.transformer.packed_bert import PackedBert, is_bert
 from textgraph.features.transformer.padded import batch_pieces, pad, run_padded
-from textgraph.features.transformer.pretrained import Pretrained, download_size, quiet
+from textgraph.features.transformer.pretrained import Pretrained, quiet
 from textgraph.features.transformer.record import limit_threads_if_forked
 from textgraph.features.transformer.windows import Blocks, WindowBatch, batch_windows
-
-__all__ = ["Transformer", "download_size"]
 
 DEFAULT_LAYERS = 7
 LAYERS_TO_A_DEPTH = 5

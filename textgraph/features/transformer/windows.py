@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from textgraph.features.pieces import Pieces
+from textgraph.graphs.segments import ranges
 
 Blocks = Sequence[Sequence[str]]
 
@@ -79,15 +80,10 @@ def batch_windows(
 
         packed = np.empty(lengths.sum(), np.int64)
         packed[text[:, None] - before + np.arange(before)] = pieces.before
-        packed[_ranges(text, size)] = ids[_ranges(offsets[start], size)]
+        packed[ranges(text, size)] = ids[ranges(offsets[start], size)]
         packed[(text + size)[:, None] + np.arange(after)] = pieces.after
 
-        words = _ranges(keep_start, keep_stop - keep_start)
+        words = ranges(keep_start, keep_stop - keep_start)
         kept = offsets[keep_start]
-        positions = _ranges(text + kept - offsets[start], offsets[keep_stop] - kept)
+        positions = ranges(text + kept - offsets[start], offsets[keep_stop] - kept)
         yield WindowBatch(packed, lengths, words, positions, counts[words].cumsum() - counts[words])
-
-
-def _ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The concatenation of `arange(start, start + length)`."""
-    return np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())

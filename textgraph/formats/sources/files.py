@@ -3,8 +3,8 @@
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from textgraph.formats.lines import Line, decode, name_of, open_bytes
@@ -16,22 +16,22 @@ Detector = Callable[[Iterator[Line], Path, Reading], tuple[str, Iterator[Line]]]
 
 # Each format's module and function. A run imports the one that it needs.
 OF_LINES = {
-    "conll": "columns.conll.read_columns",
-    "webanno": "columns.webanno.read_webanno",
-    "json": "tools.recognition.read_json",
-    "jsonl": "tools.recognition.read_json",
-    "csv": "tables.delimited.read_csv",
-    "tsv": "tables.delimited.read_tsv",
-    "fasttext": "tools.fasttext.read_fasttext",
-    "pubtator": "tools.pubtator.read_pubtator",
-    "rasa": "tools.rasa.read_rasa",
-    "lines": "sources.plain.read_lines",
-    "text": "sources.plain.read_text",
+    "conll": "columns.conll:read_columns",
+    "webanno": "columns.webanno:read_webanno",
+    "json": "tools.recognition:read_json",
+    "jsonl": "tools.recognition:read_json",
+    "csv": "tables.delimited:read_csv",
+    "tsv": "tables.delimited:read_tsv",
+    "fasttext": "tools.fasttext:read_fasttext",
+    "pubtator": "tools.pubtator:read_pubtator",
+    "rasa": "tools.rasa:read_rasa",
+    "lines": "sources.plain:read_lines",
+    "text": "sources.plain:read_text",
 }
 OF_BYTES = {
-    "xlsx": "tables.workbook.read_workbook",
-    "parquet": "sources.datasets.read_parquet",
-    "spacy": "tools.docbin.read_docbin",
+    "xlsx": "tables.workbook:read_workbook",
+    "parquet": "sources.datasets:read_parquet",
+    "spacy": "tools.docbin:read_docbin",
 }
 SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1\x15": "parquet", b"\x78\x9c": "spacy"}
 
@@ -58,5 +58,4 @@ def open_file(path: Path, detect: Detector, reading: Reading) -> Iterator[Conten
 
 
 def _reader(path: str) -> Any:
-    module, _, function = path.rpartition(".")
-    return getattr(import_module(f"textgraph.formats.{module}"), function)
+    return resolve_name(f"textgraph.formats.{path}")

@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Collection, Iterable
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TextIO
 
 from textgraph.errors import TextgraphError
@@ -18,16 +18,16 @@ log = logging.getLogger("textgraph")
 
 # Each format's module and function. A run imports the one that it needs.
 WRITERS = {
-    "jsonl": "jsonl.write_jsonl",
-    "json": "jsonl.write_json",
-    "conll": "conll.write_conll",
-    "csv": "delimited.write_csv",
-    "tsv": "delimited.write_tsv",
-    "xlsx": "workbook.write_workbook",
-    "parquet": "parquet.write_parquet",
-    "spacy": "docbin.write_docbin",
-    "doccano": "tools.write_doccano",
-    "label-studio": "tools.write_label_studio",
+    "jsonl": "jsonl:write_jsonl",
+    "json": "jsonl:write_json",
+    "conll": "conll:write_conll",
+    "csv": "delimited:write_csv",
+    "tsv": "delimited:write_tsv",
+    "xlsx": "workbook:write_workbook",
+    "parquet": "parquet:write_parquet",
+    "spacy": "docbin:write_docbin",
+    "doccano": "tools:write_doccano",
+    "label-studio": "tools:write_label_studio",
 }
 EXTENSIONS = {
     **{name: name for name in ("jsonl", "json", "csv", "tsv", "xlsx", "parquet", "spacy", "html")},
@@ -80,8 +80,5 @@ def _noting_graphs(located: Located, to: str, writing: Writing) -> Located:
 def write_located(located: Located, stream: TextIO, to: str, writing: Writing) -> None:
     if to not in WRITERS or (to == "conll" and not writing.annotations.have_offsets):
         raise TextgraphError(f"{writing.task} data cannot be written as {to}; use --to jsonl")
-    module, _, function = WRITERS[to].partition(".")
-    located = located if module == "jsonl" else _noting_graphs(located, to, writing)
-    getattr(import_module(f"textgraph.formats.writers.{module}"), function)(
-        located, stream, writing
-    )
+    located = located if to in ("jsonl", "json") else _noting_graphs(located, to, writing)
+    resolve_name(f"textgraph.formats.writers.{WRITERS[to]}")(located, stream, writing)
