@@ -29,6 +29,7 @@ from textgraph.formats import read_texts
 
 MODELS = CACHE / "models"
 TEXTGRAPH = [sys.executable, "-m", "textgraph"]
+WARM_UP = 50  # articles
 # A small parent starts each command, because a child's peak memory counts its parent's.
 _MEASURING = (
     "import resource, subprocess, sys;"
@@ -99,18 +100,20 @@ def inputs(data: Path, scratch: Path) -> Iterator[str]:
 
 
 def _piping(name: str, texts: list[str], threads: int) -> float:
-    model, started = textgraph.load(MODELS / name, threads=threads), time.perf_counter()
-    sum(1 for _ in model.pipe(texts))
+    model = textgraph.load(MODELS / name, threads=threads)
+    list(model.pipe(texts[:WARM_UP]))
+    started = time.perf_counter()
+    sum(1 for _ in model.pipe(texts[WARM_UP:]))
     return time.perf_counter() - started
 
 
 def threads(data: Path, scratch: Path) -> Iterator[str]:
     """``pipe`` on two threads against one. Two processes show what the machine can give."""
-    texts = [d.text for d in read_texts(data / "text/wikipedia_en/part3.jsonl.gz")][:250]
+    texts = [d.text for d in read_texts(data / "text/wikipedia_en/part3.jsonl.gz")]
     for name in ("ner-default", "topic-default"):
         piping, rows = partial(_piping, name, texts), []
         with ProcessPoolExecutor(2) as pool:
-            for _ in range(7):
+            for _ in range(11):
                 one = piping(1)
                 rows.append((one / piping(2), sum(one / own for own in pool.map(piping, [1, 1]))))
         ours, most = map(median, zip(*rows, strict=True))

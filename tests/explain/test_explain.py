@@ -102,7 +102,7 @@ def test_a_pairs_effect_is_that_of_its_feature_in_the_linear_term(classifier):
     arrays = safetensors.numpy.load(classifier.bundle.files["linear.safetensors"])
     explanation = explain(classifier, NEWS)
     [reason] = explanation.reasons
-    keys, _ = classifier.table(explanation.words)
+    keys, *_ = classifier.table(explanation.words)
     parts = classifier.parts([explanation.document])
     effects = []
     for cut in range(1, len(keys)):

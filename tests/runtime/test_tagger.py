@@ -10,7 +10,7 @@ import pytest
 
 import textgraph
 from textgraph import Document, TextgraphError
-from textgraph.runtime import word_table
+from textgraph.runtime import pipeline, word_table
 
 AWKWARD = json.loads((Path(__file__).parents[1] / "formats/cases/awkward_texts.json").read_bytes())
 SENTENCE = "Mira Okafor was born in Lisbon."
@@ -36,12 +36,17 @@ def test_awkward_texts_keep_their_offsets(tagger):
 
 
 @pytest.mark.parametrize("folder", ["tagger_folder", "classifier_folder"])
-def test_a_result_does_not_depend_on_its_batch_or_threads(folder, request):
+def test_a_result_does_not_depend_on_its_batch_or_threads(folder, request, monkeypatch):
     folder = request.getfixturevalue(folder)
     texts = [*AWKWARD, *(f"Qu{i}x joined Zelto. Qu{i}x left." for i in range(300))]
     alone = list(map(textgraph.load(folder), texts))
     assert list(textgraph.load(folder, threads=1).pipe(texts[::-1])) == alone[::-1]
-    assert list(textgraph.load(folder, threads=3).pipe(texts * 2)) == alone * 2
+    # Many batches, each of several runs, and a word table that is full again and again.
+    monkeypatch.setattr(pipeline, "RUN_NUMBERS", 2_000)
+    monkeypatch.setattr(word_table, "CACHED_WORDS", 150)
+    threaded = textgraph.load(folder, threads=3)
+    threaded.batch_characters = 1_500
+    assert list(threaded.pipe(texts * 2)) == alone * 2
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(textgraph.load(folder), texts)) == alone
 
@@ -60,7 +65,7 @@ def test_the_word_cache_is_bounded_and_forgetting_changes_nothing(
     small = textgraph.load(tagger_folder)
     for text in (f"New{i}word was born in Place{i}." for i in range(100)):
         assert small(text) == tagger(text)
-    assert len(small.table._vectors) == 20
+    assert len(small.table(["Ada"])[2]) == 20
 
 
 def test_pipe_is_lazy_and_keeps_other_fields(tagger):

@@ -75,6 +75,13 @@ def test_both_tasks_and_both_encoders_read_the_graph(task, encoder, data, in_tor
     assert reason.label == test[0].label and reason.word_effects.any()
 
 
+def test_each_run_of_a_batch_gets_its_own_edges(tagger, monkeypatch):
+    model, texts = textgraph.load(tagger), [replace(d, entities=[]) for d in pointing(40, 1)]
+    alone = list(map(model, texts))
+    monkeypatch.setattr("textgraph.runtime.pipeline.RUN_NUMBERS", 2_000)
+    assert list(model.pipe(texts)) == alone and all(result.entities for result in alone)
+
+
 def test_a_model_says_what_it_needs_and_reads_a_long_text_whole(tagger):
     model = textgraph.load(tagger)
     with pytest.raises(TextgraphError, match=r"needs edges of 2 types.*'Kim red' has no edges"):

@@ -11,7 +11,6 @@ from textgraph import Document, TextgraphError
 from textgraph.formats import ReadOptions, read
 from textgraph.runtime.loading import MODELS
 from textgraph.tasks import task_for
-from textgraph.text.layout.passages import in_batches
 from textgraph.training import fitting
 from textgraph.training.api import run_on
 from textgraph.training.choosing import choose, schedule
@@ -76,10 +75,7 @@ def test_several_labels_and_long_documents(examples, tmp_path):
     sport, money = "The coach won the match on penalties. ", "The bank reported higher profits. "
     assert sorted(model(sport + money).labels) == ["business", "sport"]
     long = sport * 300 + money * 2000
-    assert (
-        len(list(in_batches(model.tokeniser.passages([Document(long)]), model.batch_characters)))
-        > 1
-    )
+    model.batch_characters = len(long) // 3
     assert model(long).scores["business"] > 0.5 > model(sport * 300).scores["business"]
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from textgraph.explain.explanation import Edge
 from textgraph.graphs.edge_list import edge_list
 from textgraph.runtime.model import Model
-from textgraph.runtime.pipeline import Nodes
 from textgraph.text.layout.passages import Tokens
 
 _BATCH_WORDS = 2_000
@@ -41,13 +40,14 @@ class Occlusion:
             for place in places:
                 words[place] = _BLANK
             nodes = self._model.nodes(tokens._replace(words=words))
-            nodes.vectors[places] = 0
-            yield self._run(self._model.inputs(tokens, nodes), len(batch))
+            inputs = self._model.inputs(tokens, nodes)
+            inputs["vectors"][places] = 0
+            yield self._run(inputs, len(batch))
 
     def cut(self) -> Iterator[np.ndarray]:
         """Outputs with each of ``edges`` in turn cut, a batch at a time."""
         for batch in self._batches(range(len(self.edges))):
-            nodes = Nodes(*(np.concatenate([part] * len(batch)) for part in self._nodes))
+            nodes = self._nodes.at(np.tile(np.arange(self._size), len(batch)))
             given = self._tokens.given
             graphs = [given and given.without(index - self._first_arc) for index in batch]
             inputs = self._model.inputs(self._copies(graphs), nodes)

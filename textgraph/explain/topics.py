@@ -60,7 +60,7 @@ def topic_reasons(
 
 def _chain(model: Classifier, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     """The keys that the linear term reads, and the places of the words among them."""
-    keys, _ = model.table(tokens.words)
+    keys, *_ = model.table(tokens.words)
     keys, _ = chains(keys, tokens.gaps, tokens.sizes, model.settings.network)
     return keys, np.isin(keys, BOUNDARIES, invert=True).nonzero()[0]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -14,20 +15,17 @@ MOST_FEATURES = 50_000
 _PREFIXES, _SUFFIXES = np.array([1, 2, 3, 4]), np.array([2, 3, 4])
 
 _DIGIT = re.compile(r"\d")
-# A shape keeps two of a kind in a row, or four digits.
-_RUNS = [(re.compile(run), kept) for run, kept in (("xxx+", "xx"), ("ddddd+", "dddd"))]
-_RUNS.append((re.compile(r"([^dx\n])\1\1+"), r"\1\1"))
 
 
-class _Kinds(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        if character.isalpha():
-            character = "X" if character.isupper() else "x" if character.islower() else "L"
-        return self.setdefault(code, "d" if character.isdigit() else character)
+@cache
+def _kind(code: int) -> int:
+    character = chr(code)
+    if character.isalpha():
+        return ord("X" if character.isupper() else "x" if character.islower() else "L")
+    return ord("d") if character.isdigit() else code
 
 
-_KINDS = _Kinds()
+_ASCII_KINDS = np.array(list(map(_kind, range(128))), np.uint32)
 
 
 def feature_keys(hashes: np.ndarray, slots: np.ndarray | int, bits: int) -> np.ndarray:
@@ -35,13 +33,23 @@ def feature_keys(hashes: np.ndarray, slots: np.ndarray | int, bits: int) -> np.n
     return (hashes + np.asarray(slots, np.uint64)) * MIX >> np.uint64(64 - bits)
 
 
+def _shapes(lines: str) -> np.ndarray:
+    """The kinds of the characters, with two of a kind in a row at most, or four digits."""
+    codes = code_points(f"\n{lines}")
+    kinds, others = _ASCII_KINDS.take(codes, mode="clip"), (codes > 127).nonzero()[0]
+    kinds[others] = list(map(_kind, codes[others].tolist()))
+    again = kinds[1:] == kinds[:-1]
+    surplus = np.zeros(len(kinds), bool)
+    surplus[2:] = again[1:] & again[:-1] & (kinds[2:] != ord("\n"))
+    fifth = surplus[2:] & surplus[:-2]
+    surplus[2:] &= fifth | (kinds[2:] != ord("d"))
+    return kinds[~surplus]
+
+
 def _hashes(forms: Sequence[str]) -> np.ndarray:
     """``[words, slots]``: of each word's shape, its lower-case form, and its affixes."""
     lines = "\n".join([*forms, ""])
-    shapes = lines.translate(_KINDS)
-    for run, kept in _RUNS:
-        shapes = run.sub(kept, shapes)
-    codes = code_points(f"\n{shapes}{_DIGIT.sub('0', lines.lower())}")
+    codes = np.concatenate([_shapes(lines), code_points(_DIGIT.sub("0", lines.lower()))])
     breaks = (codes == 10).nonzero()[0]
     before = np.empty((len(forms), 2 + len(_PREFIXES) + len(_SUFFIXES)), np.int64)
     last = np.empty_like(before)

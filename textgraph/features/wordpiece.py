@@ -11,10 +11,15 @@ class WordPiece:
     """Takes the longest piece that starts a word, then the longest that continues it, and so on."""
 
     def __init__(self, model: dict[str, Any]) -> None:
-        self._vocabulary: dict[str, int] = model["vocab"]
-        self._prefix: str = model["continuing_subword_prefix"]
+        self._starts: dict[str, int] = model["vocab"]
+        prefix = model["continuing_subword_prefix"]
+        self._continuations = {
+            piece[len(prefix) :]: at
+            for piece, at in self._starts.items()
+            if piece.startswith(prefix)
+        }
         self._longest: int = model["max_input_chars_per_word"]
-        self.unknown = self._vocabulary[model["unk_token"]]
+        self.unknown = self._starts[model["unk_token"]]
 
     @staticmethod
     def equals(spec: dict[str, Any]) -> bool:
@@ -39,18 +44,15 @@ class WordPiece:
             return []
         return [piece for part in parts for piece in self._split(part)]
 
-    def _split(self, rest: str) -> list[int]:
-        if len(rest) > self._longest:
+    def _split(self, word: str) -> list[int]:
+        if len(word) > self._longest:
             return [self.unknown]
-        vocabulary, prefix = self._vocabulary, self._prefix
-        pieces, least = [], 0
-        while rest not in vocabulary:
-            start = rest[:-1]
-            while start not in vocabulary and len(start) > least:
-                start = start[:-1]
-            if len(start) == least:
-                return [self.unknown]
+        pieces, vocabulary = [], self._starts
+        while word:
+            start = word
+            while start not in vocabulary:
+                if not (start := start[:-1]):
+                    return [self.unknown]
             pieces.append(vocabulary[start])
-            rest, least = prefix + rest[len(start) :], len(prefix)
-        pieces.append(vocabulary[rest])
+            word, vocabulary = word[len(start) :], self._continuations
         return pieces

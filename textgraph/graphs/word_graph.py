@@ -23,7 +23,10 @@ def word_keys(forms: Sequence[str]) -> np.ndarray:
 
     A key is odd where the word has a letter. Only such words get same-word edges.
     """
-    digests = b"".join([blake2b(form.lower().encode(), digest_size=8).digest() for form in forms])
+    digests, new_hash = bytearray(), blake2b(digest_size=8).copy
+    for form in forms:
+        (own := new_hash()).update(form.lower().encode())
+        digests += own.digest()
     lettered = [form.isalpha() or any(map(str.isalpha, form)) for form in forms]
     return np.frombuffer(digests, "<u8") << np.uint64(1) | np.array(lettered, np.uint64)
 

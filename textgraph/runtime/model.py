@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from textgraph.formats import ReadOptions
 
 MOST_THREADS = 4  # beyond this, the Python share of the work leaves nothing to gain
+# What all threads hold at once. In larger batches, they wait for each other less often.
+_THREADED_CHARACTERS = 1_000_000
+_USUAL_LABELS = 20
 
 T = TypeVar("T")
 
@@ -64,6 +67,13 @@ class Model(Pipeline, ABC):
         self.text_columns: tuple[str, ...] = tuple(bundle.config.get("text_columns", ()))
         self.decoding: dict[str, Any] = bundle.config["decoding"]
         self.min_score: float = self.decoding["min_score"] if min_score is None else min_score
+        # Torch has threads of its own.
+        most = 1 if bundle.config["transformer"] else MOST_THREADS
+        self._workers = min(threads or usable_cores(), most)
+        if self._workers > 1:
+            self.batch_characters = _THREADED_CHARACTERS // self._workers
+        if not self.objective.pooled:  # each token has scores for each label
+            self.batch_characters //= 1 + len(self.labels) // _USUAL_LABELS
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.bundle, self.threads, self.device, self.min_score)
@@ -137,18 +147,18 @@ class Model(Pipeline, ABC):
         write_bundle(self.bundle, card_of(self.saved), Path(folder).expanduser(), overwrite)
 
     def _in_threads(self, work: Callable[[Any], T], batches: Iterator[Any]) -> Iterator[T]:
-        yield from map(work, islice(batches, 1))  # a short job starts no thread
-        threads = min(self.threads or usable_cores(), MOST_THREADS)
-        if threads == 1 or self.transformer is not None:  # torch has threads of its own
+        opening = list(islice(batches, 2))
+        batches = chain(opening, batches)
+        if self._workers == 1 or len(opening) < 2:  # a short job starts no thread
             yield from map(work, batches)
             return
         from concurrent.futures import Future, ThreadPoolExecutor
 
         pending: deque[Future[T]] = deque()
-        with ThreadPoolExecutor(threads) as pool:
+        with ThreadPoolExecutor(self._workers) as pool:
             for batch in batches:
                 pending.append(pool.submit(work, batch))
-                if len(pending) > 2 * threads:
+                if len(pending) > self._workers:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from textgraph.graphs.segments import packed
 from textgraph.graphs.word_graph import graph_arrays
 from textgraph.runtime.saved import EMBEDDING, NETWORK, Saved, tokeniser_of
 from textgraph.runtime.session import Run, Session
@@ -15,21 +16,33 @@ from textgraph.storage.folder import Bundle
 from textgraph.text.document import Document
 from textgraph.text.layout.passages import Passage, Tokens
 
+BATCH_CHARACTERS = 128_000
+RUN_NUMBERS = 500_000  # nodes times their width
+
 log = logging.getLogger("textgraph")
 
 
 class Nodes(NamedTuple):
-    """N tokens as the network sees them: ``keys``, word ``vectors`` and ``context``."""
+    """N tokens as the network sees them: ``keys``, ``context``, and their ``rows`` of ``table``."""
 
     keys: np.ndarray
-    vectors: np.ndarray
     context: np.ndarray
+    rows: np.ndarray
+    table: np.ndarray
+
+    @property
+    def vectors(self) -> np.ndarray:
+        """A new array of the word vectors, ``[N, width]``."""
+        return self.table.take(self.rows, axis=0)
+
+    def at(self, chosen: np.ndarray | slice) -> "Nodes":
+        return Nodes(self.keys[chosen], self.context[chosen], self.rows[chosen], self.table)
 
 
 class Pipeline:
     """Runs a bundle's exported networks, or the ``networks`` that stand in for them by name."""
 
-    batch_characters: ClassVar[int] = 40_000
+    batch_characters = BATCH_CHARACTERS
 
     def __init__(
         self,
@@ -57,11 +70,11 @@ class Pipeline:
 
     def nodes(self, tokens: Tokens) -> Nodes:
         """Look up the features of tokens."""
-        keys, vectors = self.table(tokens.words)
+        keys, rows, table = self.table(tokens.words)
         if self.transformer is None:
-            return Nodes(keys, vectors, vectors[:, :0])
+            return Nodes(keys, np.empty((len(keys), 0), np.float32), rows, table)
         blocks = self.tokeniser.blocks(tokens.words, tokens.sizes)
-        return Nodes(keys, vectors, self.transformer.encode(blocks))
+        return Nodes(keys, self.transformer.encode(blocks), rows, table)
 
     def inputs(self, tokens: Tokens, nodes: Nodes) -> dict[str, np.ndarray]:
         """The network's inputs: ``vectors``, ``context`` and the graph's arrays."""
@@ -83,4 +96,19 @@ class Pipeline:
         """Run the network over documents of any length, a bounded batch of passages at a time."""
         for passages, tokens in self.tokeniser.batches(documents, self.batch_characters):
             nodes = self.nodes(tokens)
-            yield passages, tokens, nodes, self.run(self.inputs(tokens, nodes))
+            outputs = [self.run(self.inputs(*part)) for part in self._runs(tokens, nodes)]
+            yield passages, tokens, nodes, np.concatenate(outputs)
+
+    def _runs(self, tokens: Tokens, nodes: Nodes) -> Iterator[tuple[Tokens, Nodes]]:
+        """A batch in runs of whole passages, whose states fit in a core's cache."""
+        most = RUN_NUMBERS // self.settings.network.width
+        if len(nodes.keys) <= most:
+            yield tokens, nodes
+            return
+        _, sizes, gaps, starts, ends, given = tokens
+        bounds = [0, *sizes.cumsum().tolist()]
+        for run in packed(np.arange(len(sizes)), sizes, most):
+            own = slice(bounds[run[0]], bounds[run[-1] + 1])
+            graph = given and given.of_passages(np.arange(own.start, own.stop))
+            part = Tokens((), sizes[run], gaps[own], starts[own], ends[own], graph)
+            yield part, nodes.at(own)

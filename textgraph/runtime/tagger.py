@@ -126,9 +126,8 @@ class Tagger(Model):
             unsure = (weights > _LEAST_DOUBT).nonzero()[0]
             unsure = unsure[unsure % thin[owners[unsure]] == 0]
             linked = _NEIGHBOURS_SHARE * np.append(~tokens.opens, False).astype("f4")[:, None]
-            before, word, after = (
-                nodes.vectors.take(unsure + x, 0, mode="clip") for x in (-1, 0, 1)
-            )
+            last = len(weights) - 1
+            before, word, after = (nodes.at((unsure + x).clip(0, last)).vectors for x in (-1, 0, 1))
             vectors = np.hstack([word, before * linked[unsure], after * linked[unsure + 1]])
             parts.append((owners[unsure], weights[unsure], vectors))
         owners, weights, vectors = map(np.concatenate, zip(*parts, strict=True))
@@ -170,7 +169,8 @@ def _add(
 ) -> None:
     for (index, start, end, label), score in zip(located, scores.round(4).tolist(), strict=True):
         if score >= least:
-            found[index].append(Entity(documents[index].text[start:end], start, end, label, score))
+            fields = documents[index].text[start:end], start, end, label, score
+            found[index].append(tuple.__new__(Entity, fields))  # twice as fast as Entity(...)
 
 
 def _runs(chosen: np.ndarray, entities: Spans) -> Spans:

@@ -1,7 +1,7 @@
 """Each word type's node vector: folded into a table on saving, or computed when first met."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -11,40 +11,75 @@ from textgraph.runtime.session import Run
 from textgraph.text.hashing import MIX, hashes_of
 from textgraph.text.tokens import Words
 
-CACHED_WORDS = 60_000
+CACHED_WORDS = 64_000
 _WORDS_AT_ONCE = 1_000  # bounds the memory that a batch of all-new words takes
 _SLOT_BITS = 20
+_NO_WORD = ~np.uint64(0)
 
 
 def _slots_of(hashes: np.ndarray) -> np.ndarray:
     return (hashes * MIX >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
 
 
+class _Folded:
+    """The words whose vectors were computed on saving, and are kept in 8 bits."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self._keys, self._levels, self._scales = (arrays[x] for x in ("keys", "vectors", "scales"))
+        self._order = arrays["hashes"].argsort()
+        self._hashes = arrays["hashes"].take(self._order)
+
+    def __call__(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """``keys`` and ``vectors``, and the places of other words, whose rows mean nothing."""
+        places = self._hashes[:-1].searchsorted(hashes)
+        rows = self._order[places]
+        vectors = self._levels.take(rows, axis=0) * self._scales.take(rows, axis=0)
+        return self._keys[rows], vectors, (self._hashes[places] != hashes).nonzero()[0]
+
+
+class _Met:
+    """The words met so far, by hash. Rows are only added, so callers may keep and read them."""
+
+    def __init__(self, size: int, width: int) -> None:
+        self._hashes, self.keys = np.full(size, _NO_WORD), np.empty(size, np.uint64)
+        self.vectors = np.empty((size, width), np.float32)
+        # A slot leads to the row of its latest word, and ``_hashes`` tells which that is.
+        self._slots = np.zeros(1 << _SLOT_BITS, np.int32)
+        self._used, self._lock = 0, threading.Lock()
+
+    def find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's row, and the places of the words that have none."""
+        slots = _slots_of(hashes)
+        with self._lock:
+            rows = self._slots.take(slots).astype(np.int64)
+            return rows, (self._hashes.take(rows) != hashes).nonzero()[0]
+
+    def reserve(self, count: int) -> int | None:
+        """The first of ``count`` free rows, if there are so many."""
+        with self._lock:
+            first, self._used = self._used, self._used + count
+        return first if first + count <= len(self.keys) else None
+
+    def fill(self, first: int, hashes: np.ndarray, keys: np.ndarray, vectors: np.ndarray) -> None:
+        end, slots = first + len(keys), _slots_of(hashes)
+        self.keys[first:end], self.vectors[first:end] = keys, vectors
+        with self._lock:
+            self._hashes[first:end], self._slots[slots] = hashes, np.arange(first, end)
+
+
 class WordTable:
     """Maps tokens to their keys and vectors, safely across threads and in bounded memory.
 
-    Words are known by their hashes, so one that was met before needs no string. The folded words'
-    rows come first, and stay in 8 bits. The rest are a ring of the latest others.
+    A word that was folded, or met before, needs no string. When the table is full it starts anew.
     """
 
     def __init__(self, saved: Saved, normal_form: Callable[[str], str], embed: Run) -> None:
-        arrays = saved.words
         self._spelling, self._lexicon = saved.spelling, saved.lexicon
-        self._spelling_vectors = arrays["spelling"]
+        self._spelling_vectors = saved.words["spelling"]
         self._normal_form, self._embed = normal_form, embed
-        hashes = arrays.get("hashes", np.zeros(0, np.uint64))
-        self._folded = self._next = folded = len(hashes)
-        self._hashes = np.zeros(folded + CACHED_WORDS, np.uint64)
-        self._keys = np.empty_like(self._hashes)
-        self._vectors = np.empty((CACHED_WORDS, saved.settings.network.width), np.float32)
-        self._levels, self._scales = arrays.get("vectors"), arrays.get("scales")
-        if folded:
-            self._hashes[:folded], self._keys[:folded] = hashes, arrays["keys"]
-        # A slot leads to the row of its latest word, and ``_hashes`` tells which that is.
-        self._slots = np.zeros(1 << _SLOT_BITS, np.int32)
-        self._slots[_slots_of(hashes[::-1])] = np.arange(folded)[::-1]  # commonest last
-        self._sorted: tuple[np.ndarray, np.ndarray] | None = None
-        self._lock = threading.Lock()
+        self._folded = _Folded(saved.words) if "hashes" in saved.words else None
+        self._width = saved.settings.network.width
+        self._met = _Met(CACHED_WORDS, self._width)
 
     def compute(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """``keys`` ``[U]`` and ``vectors`` ``[U, width]``, from the network and not the table."""
@@ -60,55 +95,39 @@ class WordTable:
         (vectors,) = self._embed({"spelling": rows, "lexicon": lexicon})
         return keys[: len(words)], vectors[: len(words)]
 
-    def __call__(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """``keys`` ``[N]`` and ``vectors`` ``[N, width]`` of tokens."""
+    def __call__(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The ``keys`` and ``rows`` ``[N]`` of tokens, and the ``vectors`` that those index."""
         hashes = words.hashes() if isinstance(words, Words) else hashes_of(words)
-        slots = _slots_of(hashes)
-        with self._lock:
-            rows = self._slots.take(slots).astype(np.int64)
-            unmet = (self._hashes.take(rows) != hashes).nonzero()[0]
-            if len(unmet) and self._folded:
-                unmet = self._find_folded(hashes, slots, rows, unmet)
-            keys, vectors = self._keys.take(rows), self._vectors_in(rows)
+        met = self._met
+        while (rows := self._rows(met, words, hashes)) is None:
+            self._met = met = _Met(max(CACHED_WORDS, len(words)), self._width)
+        return met.keys.take(rows), rows, met.vectors
+
+    def _rows(self, met: _Met, words: Sequence[str], hashes: np.ndarray) -> np.ndarray | None:
+        """Each token's row, once the new words are added, or ``None`` if they do not fit."""
+        rows, unmet = met.find(hashes)
         if len(unmet):
-            places = dict(zip(hashes[unmet].tolist(), unmet.tolist(), strict=True))
-            new = np.array([places[key] for key in sorted(places)])
-            strings = words[new] if isinstance(words, Words) else [words[at] for at in new]
-            new_keys, new_vectors = self.compute(strings)
-            which = hashes[new].searchsorted(hashes[unmet])
-            keys[unmet], vectors[unmet] = new_keys[which], new_vectors[which]
-            new = new[:CACHED_WORDS]
-            self._keep(hashes[new], slots[new], new_keys[: len(new)], new_vectors[: len(new)])
+            unmet = unmet[hashes[unmet].argsort()]
+            ordered, is_first = hashes[unmet], np.ones(len(unmet), bool)
+            is_first[1:] = ordered[1:] != ordered[:-1]
+            new, distinct = unmet[is_first], ordered[is_first]
+            if (first := met.reserve(len(new))) is None:
+                return None
+            met.fill(first, distinct, *self._new(words, new, distinct))
+            rows[unmet] = is_first.cumsum() + (first - 1)
+        return rows
+
+    def _new(
+        self, words: Sequence[str], places: np.ndarray, hashes: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The keys and vectors of the words at ``places``, which were not met before."""
+
+        def computed(own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return self.compute(words[own] if isinstance(words, Words) else [words[x] for x in own])
+
+        if self._folded is None:
+            return computed(places)
+        keys, vectors, others = self._folded(hashes)
+        if len(others):
+            keys[others], vectors[others] = computed(places[others])
         return keys, vectors
-
-    def _vectors_in(self, rows: np.ndarray) -> np.ndarray:
-        if self._levels is None or self._scales is None:
-            return self._vectors.take(rows, axis=0)
-        vectors = self._levels.take(rows, axis=0, mode="clip").astype(np.float32)
-        vectors *= self._scales.take(rows, axis=0, mode="clip")
-        later = (rows >= self._folded).nonzero()[0]
-        vectors[later] = self._vectors.take(rows[later] - self._folded, axis=0)
-        return vectors
-
-    def _find_folded(
-        self, hashes: np.ndarray, slots: np.ndarray, rows: np.ndarray, unmet: np.ndarray
-    ) -> np.ndarray:
-        """Mend the ``rows`` of folded words that lost their slot, and return the other tokens."""
-        if self._sorted is None:
-            order = self._hashes[: self._folded].argsort()
-            self._sorted = self._hashes[order][:-1], order
-        wanted, (ordered, order) = hashes[unmet], self._sorted
-        nearest = order[ordered.searchsorted(wanted)]
-        found = self._hashes[nearest] == wanted
-        self._slots[slots[unmet[found]]] = rows[unmet[found]] = nearest[found]
-        return unmet[~found]
-
-    def _keep(
-        self, hashes: np.ndarray, slots: np.ndarray, keys: np.ndarray, vectors: np.ndarray
-    ) -> None:
-        with self._lock:
-            first = self._next if self._next + len(keys) <= len(self._keys) else self._folded
-            self._next = end = first + len(keys)
-            self._hashes[first:end], self._keys[first:end] = hashes, keys
-            self._vectors[first - self._folded : end - self._folded] = vectors
-            self._slots[slots] = np.arange(first, end)

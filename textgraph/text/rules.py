@@ -30,7 +30,7 @@ class TextRules:
     suffixes: str = ""
     """Letters that are cut off the start and the end of a word, one by one."""
     hyphenation: str = r"[-\xad\u2010](?:\r\n?|\n)[ \t]*+"
-    """What parts a word at a line end."""
+    """What parts a word at a line end: one character, the line end, and any indent."""
 
     unicode_form: str = "NFKC"
     words: Pairs = (

@@ -78,24 +78,26 @@ class Words(Sequence[str]):
         "Berlin-" and "based" stay apart if a lexicon ``knows`` the second and not the whole, and
         so does a hyphen that ends at an offset in ``apart``.
         """
-        pairs = []
-        for match in re.finditer(self._rules.hyphenation or "(?!)", self._text):
-            left = int(self.ends.searchsorted(match.start()))
-            right = int(self.starts.searchsorted(match.end()))
-            if (
-                left < right < len(self)
-                and (self.ends[left], self.starts[right]) == match.span()
-                and match.start() + 1 not in apart
-                and self[left][0].isalpha()
-                and self[right][0].islower()
-            ):
-                pairs.append((left, right))
+        pairs, parting = [], re.compile(self._rules.hyphenation or "(?!)").match
+        # The words that are one character short of a line end.
+        lefts = (self.codes.take(self.ends + 2, mode="clip") <= ord("\r")).nonzero()[0]
+        for left, end in zip(lefts.tolist(), self.ends[lefts].tolist(), strict=True):
+            if (match := parting(self._text, end)) and end + 1 not in apart:
+                right = int(self.starts.searchsorted(match.end()))
+                if (
+                    right < len(self)
+                    and self.starts[right] == match.end()
+                    and self[left][0].isalpha()
+                    and self[right][0].islower()
+                ):
+                    pairs.append((left, right))
         if pairs and knows:
             whole = knows([self[left] + self[right] for left, right in pairs])
             second = knows([self[right] for _, right in pairs])
             pairs = [pair for pair, one in zip(pairs, whole | ~second, strict=True) if one]
-        inner = np.array([at for left, right in pairs for at in range(left, right)], np.int64)
-        self.starts, self.ends = np.delete(self.starts, inner + 1), np.delete(self.ends, inner)
+        if pairs:
+            inner = np.array([at for left, right in pairs for at in range(left, right)])
+            self.starts, self.ends = np.delete(self.starts, inner + 1), np.delete(self.ends, inner)
 
 
 def _finely_cut(

@@ -18,7 +18,7 @@ _BASE, _ALL_BITS = int(MIX), (1 << 64) - 1
 
 def _keys(words: Sequence[str], row_bits: int) -> np.ndarray:
     # Without an end mark, a trailing NUL would leave the hash as it is.
-    keys = hashes_of([f"{word}\n" for word in words])
+    keys = hashes_of(words, end="\n")
     keys *= MIX
     keys &= (1 << 64) - (1 << row_bits)
     return keys

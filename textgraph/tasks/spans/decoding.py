@@ -40,9 +40,9 @@ def places(
     passages: Sequence[Passage], tokens: Tokens, spans: Spans, labels: Sequence[str]
 ) -> Iterator[tuple[int, int, int, str]]:
     """The document, start, end and label of each decoded span."""
-    owners = tokens.sizes.cumsum().searchsorted(spans.first, "right").tolist()
+    owners = np.array([passage.document for passage in passages])
     return zip(
-        [passages[owner].document for owner in owners],
+        owners[tokens.sizes.cumsum().searchsorted(spans.first, "right")].tolist(),
         tokens.starts[spans.first].tolist(),
         tokens.ends[spans.last].tolist(),
         map(labels.__getitem__, spans.label.tolist()),

@@ -9,6 +9,8 @@ from textgraph.text.tokens import Words
 JOINED, SPACE, WIDE, WRAP, BREAK, BLANK, EDGE = range(7)
 KINDS = 7
 
+LAYOUT_CHARACTERS = "\n\t\r\v\f\x85\u2028\u2029"
+
 _NARROWEST, _WIDEST = 20, 140  # the columns that prose is wrapped at
 _FULL_LINE = 0.85  # of its widest neighbour, since letters in print differ in width
 _NEIGHBOURS = 2
@@ -19,7 +21,7 @@ _LINE_ENDS[[0x0A, 0x0B, 0x0D, 0x85, 0x2028]], _LINE_ENDS[[0x0C, 0x2029]] = 1, 2
 def gaps_of(words: Words, opens: np.ndarray, one_line: bool) -> np.ndarray:
     """The gap before each token. ``opens`` are the indices of those after an EDGE.
 
-    ``one_line`` promises that no other gap holds a tab or a line end.
+    ``one_line`` promises that no other gap holds one of the ``LAYOUT_CHARACTERS``.
     """
     gaps = np.zeros(len(words) + 1, np.uint8)
     sizes = words.starts[1:] - words.ends[:-1]

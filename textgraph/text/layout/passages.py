@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from textgraph.text.document import Document
-from textgraph.text.layout.gaps import EDGE, gaps_of
+from textgraph.text.layout.gaps import EDGE, LAYOUT_CHARACTERS, gaps_of
 from textgraph.text.layout.sentences import sentence_breaks
 from textgraph.text.normal import normaliser
 from textgraph.text.rules import RULES, TextRules
@@ -56,15 +56,26 @@ class Tokens(NamedTuple):
         return self.gaps == EDGE
 
 
+def _bytes_in(text: str) -> int:
+    """Roughly, from a sample."""
+    step = 1 + len(text) // 500
+    return step * len(text[::step].encode(errors="replace"))
+
+
 def in_batches(items: Iterable[Text], characters: int = 100_000) -> Iterator[list[Text]]:
-    """Documents or passages, in batches of a little over ``characters``."""
-    batch, size = [], 0
+    """Documents or passages, in batches of up to ``characters``, or one that is longer alone.
+
+    A character counts as its bytes in UTF-8, since the longer ones tend to be whole tokens.
+    """
+    batch: list[Text] = []
+    size = 0
     for item in items:
-        batch.append(item)
-        size += len(item.text) + _ITEM_CHARACTERS
-        if size >= characters:
+        text = item.text
+        own = _ITEM_CHARACTERS + (len(text) if text.isascii() else _bytes_in(text))
+        if (size := size + own) > characters and batch:
             yield batch
-            batch, size = [], 0
+            batch, size = [], own
+        batch.append(item)
     if batch:
         yield batch
 
@@ -107,9 +118,9 @@ class Tokeniser:
         if (last := bisect_right(breaks, limit)) > bisect_right(breaks, start):
             return breaks[last - 1]
         for pattern in self.rules.passage_ends:
-            near = re.compile(pattern).finditer(text, limit - (limit - start) // 5, limit)
-            for match in deque(near, 1):
-                return match.end()
+            for reach in ((limit - start) // share for share in (100, 25, 5)):
+                for match in deque(re.compile(pattern).finditer(text, limit - reach, limit), 1):
+                    return match.end()
         # Before the last word, which may be partial.
         words = Words(text[start:limit], self.rules)
         spaced = words.starts[1:][words.starts[1:] > words.ends[:-1]]
@@ -124,7 +135,7 @@ class Tokeniser:
         walls = []
         if any(breaks):
             walls = [base + at for base, own in zip(bases, breaks, strict=False) for at in own]
-        one_line = all(map(str.isprintable, texts))
+        one_line = not any(map("".join(texts).__contains__, LAYOUT_CHARACTERS))
         if not one_line:
             words.rejoin(self._knows, set(walls))
         cuts = np.array(bases + walls)
