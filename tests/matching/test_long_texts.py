@@ -36,3 +36,9 @@ def test_no_window_is_much_longer_than_the_limit():
     lengths = []
     windows.in_windows(lambda text: lengths.append(len(text)) or [], "word " * 200_000)
     assert len(lengths) == 5 and max(lengths) < 1.1 * windows.WINDOW
+
+
+def test_a_match_longer_than_the_margin_is_whole():
+    link = "https://example.org/" + "a" * 3 * windows.MARGIN
+    text = f"{'so ' * (windows.WINDOW // 3 - 5)}{link} it went"
+    assert [match.text for match in Matchers(["URL"])(text)] == [link]

@@ -87,7 +87,7 @@ def _candidates(
     """
     kept: list[tuple[float, int, Document, Doubt]] = []
     points = number = 0
-    for batch in in_batches(documents, model.batch_characters):
+    for batch in in_batches(documents):
         for document, doubt in zip(batch, model.doubts(batch), strict=True):
             key = -draws.expovariate(doubt.weights.sum(dtype=float) / doubt.cost + 1e-9)
             heapq.heappush(kept, (key, number := number + 1, document, doubt))

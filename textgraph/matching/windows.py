@@ -11,6 +11,7 @@ Finder = Callable[[str], list[Entity]]
 """Gives a text's matches in order, and none that overlap."""
 
 WINDOW, MARGIN = 200_000, 5_000  # characters
+_SPACE = re.compile(r"\s")
 
 
 def in_windows(find: Finder, text: str) -> list[Entity]:
@@ -20,7 +21,8 @@ def in_windows(find: Finder, text: str) -> list[Entity]:
     found: list[Entity] = []
     start = 0
     while start < len(text):
-        end = _word_end(text, start + WINDOW)
+        space = _SPACE.search(text, start + WINDOW)  # a link may be of any length
+        end = space.start() if space else len(text)
         first = max(0, start - MARGIN)
         # From the start of an earlier match, a run of matches is read in step with the last window.
         earlier = bisect_right(found, first, key=attrgetter("start"))
@@ -29,13 +31,8 @@ def in_windows(find: Finder, text: str) -> list[Entity]:
         free = max(start, found[-1].end if found else 0)
         found += [
             match._replace(start=first + match.start, end=first + match.end)
-            for match in find(text[first : _word_end(text, end + MARGIN)])
+            for match in find(text[first : end + MARGIN])
             if free <= first + match.start < end
         ]
         start = end
     return found
-
-
-def _word_end(text: str, at: int) -> int:
-    space = re.compile(r"\s").search(text, at)
-    return space.start() if space else len(text)

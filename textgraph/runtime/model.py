@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MOST_THREADS = 4  # beyond this, the Python share of the work leaves nothing to gain
 # What all threads hold at once. In larger batches, they wait for each other less often.
 _THREADED_CHARACTERS = 1_000_000
+_FIRST_CHARACTERS = 40_000  # so that a slow stream's first results come soon
 _USUAL_LABELS = 20
 
 T = TypeVar("T")
@@ -111,7 +112,8 @@ class Model(Pipeline, ABC):
         return ((result, {}) for result in self.pipe(texts))
 
     def _batched(self, work: Callable[[Any], list[T]], texts: Iterable[Any]) -> Iterator[T]:
-        batches = in_batches(map(blank, texts, count()), self.batch_characters)
+        documents = map(blank, texts, count())
+        batches = in_batches(documents, self.batch_characters, _FIRST_CHARACTERS)
         return chain.from_iterable(self._in_threads(work, batches))
 
     def predict(self, table: Any, text_column: str | Sequence[str] | None = None) -> Any:
@@ -147,9 +149,8 @@ class Model(Pipeline, ABC):
         write_bundle(self.bundle, card_of(self.saved), Path(folder).expanduser(), overwrite)
 
     def _in_threads(self, work: Callable[[Any], T], batches: Iterator[Any]) -> Iterator[T]:
-        opening = list(islice(batches, 2))
-        batches = chain(opening, batches)
-        if self._workers == 1 or len(opening) < 2:  # a short job starts no thread
+        yield from map(work, islice(batches, 1))  # a short job starts no thread
+        if self._workers == 1:
             yield from map(work, batches)
             return
         from concurrent.futures import Future, ThreadPoolExecutor

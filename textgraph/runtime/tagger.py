@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from textgraph.tasks.spans.decoding import Spans, annotated_spans, places
 from textgraph.tasks.spans.flat import FlatSpans
 from textgraph.tasks.spans.pairs import uncrossed
 from textgraph.text.document import Document, Entity, Span
-from textgraph.text.layout.passages import Passage, Tokens, in_batches
+from textgraph.text.layout.passages import Passage, Tokens
 from textgraph.text.nesting import outermost
 from textgraph.text.schemes import to_iob2
 
@@ -101,8 +101,7 @@ class Tagger(Model):
                 _add(found, batch, located, total[spans.first].clip(max=1), 0)
             return found
 
-        batches = in_batches(documents, self.batch_characters)
-        return chain.from_iterable(self._in_threads(in_batch, batches))
+        return self._batched(in_batch, documents)
 
     def rated(self, documents: Sequence[Document]) -> list[Document]:
         scores: dict[tuple[int, Entity], float] = {}

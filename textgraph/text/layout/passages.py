@@ -62,19 +62,22 @@ def _bytes_in(text: str) -> int:
     return step * len(text[::step].encode(errors="replace"))
 
 
-def in_batches(items: Iterable[Text], characters: int = 100_000) -> Iterator[list[Text]]:
+def in_batches(
+    items: Iterable[Text], characters: int = 100_000, first: int | None = None
+) -> Iterator[list[Text]]:
     """Documents or passages, in batches of up to ``characters``, or one that is longer alone.
 
     A character counts as its bytes in UTF-8, since the longer ones tend to be whole tokens.
+    With ``first``, the limit starts there and doubles.
     """
     batch: list[Text] = []
-    size = 0
+    size, limit = 0, min(first or characters, characters)
     for item in items:
         text = item.text
         own = _ITEM_CHARACTERS + (len(text) if text.isascii() else _bytes_in(text))
-        if (size := size + own) > characters and batch:
+        if (size := size + own) > limit and batch:
             yield batch
-            batch, size = [], own
+            batch, size, limit = [], own, min(2 * limit, characters)
         batch.append(item)
     if batch:
         yield batch
