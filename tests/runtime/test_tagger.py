@@ -68,6 +68,12 @@ def test_the_word_cache_is_bounded_and_forgetting_changes_nothing(
     assert len(small.table(["Ada"])[2]) == 20
 
 
+def test_words_that_were_met_are_seldom_added_again(tagger_folder):
+    table, words = textgraph.load(tagger_folder).table, [f"w{i}" for i in range(16_000)]
+    first, again = table(words)[1], table(words)[1]
+    assert (first != again).sum() < 30  # with one slot a word, about 120 would lose theirs
+
+
 def test_pipe_is_lazy_and_keeps_other_fields(tagger):
     endless = (Document(SENTENCE, meta={"id": index}) for index in count())
     assert [result.meta for result in islice(tagger.pipe(endless), 2)] == [{"id": 0}, {"id": 1}]

@@ -14,11 +14,13 @@ from textgraph.text.tokens import Words
 CACHED_WORDS = 64_000
 _WORDS_AT_ONCE = 1_000  # bounds the memory that a batch of all-new words takes
 _SLOT_BITS = 20
+# A word has a second slot, so that two which share one are not added again and again.
+_MIXES = MIX, np.uint64(0xD6E8FEB86659FD93)
 _NO_WORD = ~np.uint64(0)
 
 
-def _slots_of(hashes: np.ndarray) -> np.ndarray:
-    return (hashes * MIX >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+def _slots_of(hashes: np.ndarray, mix: np.uint64) -> np.ndarray:
+    return (hashes * mix >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
 
 
 class _Folded:
@@ -49,7 +51,14 @@ class _Met:
 
     def find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each word's row, and the places of the words that have none."""
-        slots = _slots_of(hashes)
+        rows, unmet = self._probe(hashes, _MIXES[0])
+        if len(unmet):
+            rows[unmet], still = self._probe(hashes[unmet], _MIXES[1])
+            unmet = unmet[still]
+        return rows, unmet
+
+    def _probe(self, hashes: np.ndarray, mix: np.uint64) -> tuple[np.ndarray, np.ndarray]:
+        slots = _slots_of(hashes, mix)
         with self._lock:
             rows = self._slots.take(slots).astype(np.int64)
             return rows, (self._hashes.take(rows) != hashes).nonzero()[0]
@@ -61,10 +70,12 @@ class _Met:
         return first if first + count <= len(self.keys) else None
 
     def fill(self, first: int, hashes: np.ndarray, keys: np.ndarray, vectors: np.ndarray) -> None:
-        end, slots = first + len(keys), _slots_of(hashes)
+        end = first + len(keys)
         self.keys[first:end], self.vectors[first:end] = keys, vectors
         with self._lock:
-            self._hashes[first:end], self._slots[slots] = hashes, np.arange(first, end)
+            self._hashes[first:end] = hashes
+            for mix in _MIXES:
+                self._slots[_slots_of(hashes, mix)] = np.arange(first, end)
 
 
 class WordTable:
