@@ -76,6 +76,7 @@ def test_several_labels_and_long_documents(examples, tmp_path):
     assert sorted(model(sport + money).labels) == ["business", "sport"]
     long = sport * 300 + money * 2000
     model.batch_characters = len(long) // 3
+    assert len(list(model.tokeniser.batches([Document(long)], model.batch_characters))) > 1
     assert model(long).scores["business"] > 0.5 > model(sport * 300).scores["business"]
 
 

@@ -16,7 +16,6 @@ from textgraph.storage.folder import Bundle
 from textgraph.text.document import Document
 from textgraph.text.layout.passages import Passage, Tokens
 
-BATCH_CHARACTERS = 128_000
 RUN_NUMBERS = 500_000  # nodes times their width
 
 log = logging.getLogger("textgraph")
@@ -42,7 +41,7 @@ class Nodes(NamedTuple):
 class Pipeline:
     """Runs a bundle's exported networks, or the ``networks`` that stand in for them by name."""
 
-    batch_characters = BATCH_CHARACTERS
+    batch_characters = 128_000
 
     def __init__(
         self,
